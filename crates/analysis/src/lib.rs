@@ -1,0 +1,1 @@
+//! Joins what a skill declares with what its source shows.

@@ -1,0 +1,1 @@
+//! The signed index, installing, and the catalog's pages.

@@ -1,0 +1,1 @@
+//! Rules, secrets and report formats.

@@ -1,0 +1,1 @@
+//! Typed SDKs and tool lists from skill contracts.

@@ -1,0 +1,1 @@
+//! Release, deploy, rollback, GitHub and Slack.

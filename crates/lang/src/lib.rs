@@ -1,0 +1,1 @@
+//! Reads types and capabilities from source code without running it.

@@ -1,0 +1,1 @@
+//! Batches, bundles, stores and the registry's HTTP client.

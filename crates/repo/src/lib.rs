@@ -1,0 +1,1 @@
+//! Snapshots, skill folders, manifests and tags.

@@ -1,0 +1,1 @@
+//! The router: HTTP, MCP and resilience.

@@ -1,0 +1,1 @@
+//! Validates and compares JSON Schemas, and makes example values.

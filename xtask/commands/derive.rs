@@ -1,0 +1,12 @@
+//! `skillquay derive`.
+
+use anyhow::Result;
+
+use crate::context::{Context, Status};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_context: &Context, _args: Args) -> Result<Status> {
+    anyhow::bail!("`derive` is not built yet")
+}

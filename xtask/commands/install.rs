@@ -1,0 +1,12 @@
+//! `skillquay install`.
+
+use anyhow::Result;
+
+use crate::context::{Context, Status};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_context: &Context, _args: Args) -> Result<Status> {
+    anyhow::bail!("`install` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! `skillquay mcp`.
+
+use anyhow::Result;
+
+use crate::context::{Context, Status};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_context: &Context, _args: Args) -> Result<Status> {
+    anyhow::bail!("`mcp` is not built yet")
+}

@@ -1,0 +1,12 @@
+//! `skillquay ship`.
+
+use anyhow::Result;
+
+use crate::context::{Context, Status};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_context: &Context, _args: Args) -> Result<Status> {
+    anyhow::bail!("`ship` is not built yet")
+}

@@ -1,0 +1,71 @@
+//! What every command shares: the repository's root, the exit status and printing.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::styling::{AnsiColor, Style};
+use serde::Serialize;
+use skillquay_model::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Fine = 0,
+    Findings = 1,
+}
+
+impl Status {
+    pub fn failing_if(failed: bool) -> Self {
+        if failed { Self::Findings } else { Self::Fine }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub struct Context {
+    /// The repository's root, as an absolute path.
+    pub root: PathBuf,
+}
+
+impl Context {
+    /// `-C DIR` is taken as it is. Otherwise the root is the nearest folder, from the current one
+    /// up, that holds `.git` or `deploy.yaml`, or else the current folder.
+    pub fn new(directory: Option<PathBuf>) -> Result<Self> {
+        let Some(directory) = directory else {
+            let current = std::env::current_dir()?;
+            let marks = [".git", skillquay_model::config::FILE];
+            let root = current.ancestors().find(|folder| marks.iter().any(|mark| folder.join(mark).exists()));
+            return Ok(Self { root: root.unwrap_or(&current).to_owned() });
+        };
+        if !directory.is_dir() {
+            let message = format!("`{}` is not a folder", directory.display());
+            return Err(Failure::new(message, "pass the repository's folder to `-C`").into());
+        }
+        Ok(Self { root: directory.canonicalize()? })
+    }
+}
+
+/// Writes a result to stdout, without colours where they cannot be shown. A closed pipe is no fault.
+pub fn print(text: &str) {
+    let _ = anstream::stdout().lock().write_all(text.as_bytes());
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut text = serde_json::to_vec_pretty(value)?;
+    text.push(b'\n');
+    let _ = std::io::stdout().lock().write_all(&text);
+    Ok(())
+}
+
+pub fn print_error(message: &str, help: Option<&str>) {
+    let (red, bold) = (AnsiColor::Red.on_default().bold(), Style::new().bold());
+    anstream::eprintln!("{red}error{red:#}: {message}");
+    if let Some(help) = help {
+        anstream::eprintln!("{bold}help{bold:#}: {help}");
+    }
+}
