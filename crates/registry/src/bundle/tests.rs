@@ -1,0 +1,72 @@
+use super::*;
+
+fn bundle(paths: &[&str]) -> Bundle {
+    Bundle { root: "skills/a".into(), files: paths.iter().map(|path| File::new(*path, *path)).collect() }
+}
+
+/// An archive whose second member has a header that `encode` would never write.
+fn archive_with(name: &str, kind: tar::EntryType, size: u64) -> Vec<u8> {
+    let mut archive = Vec::new();
+    GzDecoder::new(bundle(&[]).encode().unwrap().as_slice()).read_to_end(&mut archive).unwrap();
+    archive.truncate(1024);
+    let mut header = tar::Header::new_gnu();
+    header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+    header.set_entry_type(kind);
+    header.set_mode(0o644);
+    header.set_size(size);
+    header.set_cksum();
+    archive.extend(header.as_bytes());
+    gzip(&archive).unwrap()
+}
+
+#[test]
+fn the_same_files_give_the_same_bytes() {
+    let first = bundle(&["skills/a/x.py", "lib/y.py"]).encode().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: Vec<u8> = std::iter::repeat_with(|| random.u8(..)).take(200_000).collect();
+    let large = Bundle { root: String::new(), files: vec![File::new("noise", noise.clone())] };
+    assert_eq!(Bundle::decode(&large.encode().unwrap()).unwrap().files[0].bytes(), noise);
+    assert_eq!(bundle(&["lib/y.py", "skills/a/x.py"]).encode().unwrap(), first);
+}
+
+#[test]
+fn files_survive_the_trip_to_disk() {
+    let long = format!("skills/a/{}/天气.md", "deep".repeat(40));
+    let mut original = bundle(&["lib/run.sh", &long]);
+    original.files[0].executable = true;
+    let decoded = Bundle::decode(&original.encode().unwrap()).unwrap();
+    assert_eq!((decoded.root.as_str(), decoded.own_files().count()), ("skills/a", 1));
+    assert!(decoded.files[0].executable && !decoded.files[1].executable);
+    let folder = tempfile::tempdir().unwrap();
+    decoded.unpack(folder.path()).unwrap();
+    assert_eq!(std::fs::read_to_string(folder.path().join(&long)).unwrap(), long);
+    assert!(decoded.unpack(folder.path()).is_err(), "nothing is overwritten");
+}
+
+#[test]
+fn unsafe_members_are_refused() {
+    use tar::EntryType::{Regular, Symlink};
+    assert!(Bundle::decode(&archive_with("fine", Regular, 0)).is_ok());
+    for (name, kind, size, reason) in [
+        ("../up", Regular, 0, "not safe"),
+        ("/root", Regular, 0, "not safe"),
+        ("a\\..\\b", Regular, 0, "not safe"),
+        (".GIT/config", Regular, 0, "not safe"),
+        ("link", Symlink, 0, "not a plain file"),
+        ("huge", Regular, 1 << 32, "more than 100 MiB"),
+        ("short", Regular, 10, "cut short"),
+    ] {
+        let error = format!("{:#}", Bundle::decode(&archive_with(name, kind, size)).unwrap_err());
+        assert!(error.contains(reason), "{name}: {error}");
+    }
+    assert!(Bundle::decode(b"not an archive").is_err());
+}
+
+#[cfg(unix)]
+#[test]
+fn unpacking_does_not_follow_a_symlink() {
+    let (folder, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    std::os::unix::fs::symlink(outside.path(), folder.path().join("skills")).unwrap();
+    assert!(bundle(&["skills/a/x.py"]).unpack(folder.path()).is_err());
+    assert_eq!(outside.path().read_dir().unwrap().count(), 0);
+}
