@@ -1,1 +1,19 @@
-//! Validates and compares JSON Schemas, and makes example values.
+//! JSON Schema in one normal form: validating values, finding faults, comparing two versions,
+//! and making example values. Nothing here does I/O.
+
+mod compare;
+mod explain;
+mod faults;
+mod kinds;
+mod mismatches;
+mod normalize;
+mod validator;
+mod walk;
+mod words;
+
+pub use compare::{compare, example};
+pub use faults::faults;
+pub use mismatches::mismatches;
+pub use normalize::normalize;
+pub use validator::Validator;
+pub use walk::{escape, resolve, walk};
