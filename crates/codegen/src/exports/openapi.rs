@@ -53,7 +53,10 @@ pub fn openapi(apis: &[Api]) -> Value {
         }
     }
     let parameters = HEADERS.iter().map(|(name, description)| {
-        (*name, json!({"name": name, "in": "header", "description": description, "schema": {"type": "string"}}))
+        (
+            *name,
+            json!({"name": name, "in": "header", "description": description, "schema": {"type": "string"}}),
+        )
     });
     let responses = ERRORS.iter().map(|(_, code, description)| {
         (*code, json!({"description": description, "content": content(&format!("{SCHEMAS}Error"))}))

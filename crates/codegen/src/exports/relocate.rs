@@ -20,7 +20,8 @@ const SCHEMAS: &[&str] = &[
     "else",
 ];
 /// These only serve references, or hold some of their own that would be left pointing at nothing.
-const DROPPED: &[&str] = &["$schema", "$id", "$anchor", "$dynamicAnchor", "$defs", "definitions", "discriminator"];
+const DROPPED: &[&str] =
+    &["$schema", "$id", "$anchor", "$dynamicAnchor", "$defs", "definitions", "discriminator"];
 
 /// Calls `change` on a schema in normal form, and then on each schema inside it.
 pub fn edit(schema: &mut Value, change: &mut impl FnMut(&mut Map<String, Value>)) {

@@ -12,7 +12,8 @@ use crate::names::Scope;
 const MAX_NAME: usize = 64;
 /// Bounds the work on references that lead back to the root, or that fan out.
 const MAX_ROOT_STEPS: usize = 256;
-const REFUSED_AT_ROOT: &[&str] = &["$ref", "allOf", "anyOf", "oneOf", "enum", "const", "not", "if", "then", "else"];
+const REFUSED_AT_ROOT: &[&str] =
+    &["$ref", "allOf", "anyOf", "oneOf", "enum", "const", "not", "if", "then", "else"];
 
 type Keywords = Map<String, Value>;
 
@@ -92,7 +93,8 @@ fn flatten(schema: Value, definitions: &Keywords, steps: &mut usize) -> Option<K
         let mut either = either(&branches)?;
         // A branch's narrower view of a shared property does not hold for the other branches.
         if let Some(Value::Object(properties)) = either.get_mut("properties") {
-            let is_shared = |name: &String| keywords.get("properties").is_some_and(|all| all.get(name).is_some());
+            let is_shared =
+                |name: &String| keywords.get("properties").is_some_and(|all| all.get(name).is_some());
             properties.retain(|name, _| !is_shared(name));
         }
         join(&mut keywords, either);
@@ -130,7 +132,8 @@ fn join(whole: &mut Keywords, part: Keywords) {
 /// The properties of all the branches, and the names that every one of them requires.
 fn either(branches: &[Keywords]) -> Option<Keywords> {
     let mut forms = indexmap::IndexMap::<&str, Vec<&Value>>::new();
-    for (name, schema) in branches.iter().filter_map(|branch| branch.get("properties")?.as_object()).flatten() {
+    for (name, schema) in branches.iter().filter_map(|branch| branch.get("properties")?.as_object()).flatten()
+    {
         let known = forms.entry(name).or_default();
         if !known.contains(&schema) {
             known.push(schema);
@@ -167,7 +170,8 @@ fn move_refused_names(keywords: &mut Keywords) {
         let is_allowed = is_plain && (1..=MAX_NAME).contains(&name.len());
         if !is_allowed {
             let escape = |char| r"\^$.|?*+()[]{}".contains(char).then_some('\\').into_iter().chain([char]);
-            patterns.push((format!("^{}$", name.chars().flat_map(escape).collect::<String>()), schema.take()));
+            patterns
+                .push((format!("^{}$", name.chars().flat_map(escape).collect::<String>()), schema.take()));
         }
         is_allowed
     });
