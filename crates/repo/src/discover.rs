@@ -1,0 +1,243 @@
+//! Finds the folders that hold a skill, mostly from file names alone.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use skillquay_model::{File, Finding, Place, paths};
+
+use crate::snapshot::{Entry, EntryKind, below};
+use crate::{ReadError, Snapshot, data, manifest};
+
+/// In order of precedence.
+const HANDLER_STEMS: [&str; 3] = ["handler", "execute", "index"];
+const HANDLER_EXTENSIONS: [&str; 5] = ["py", "ts", "js", "mjs", "rs"];
+pub(crate) const HANDLER_FUNCTION: &str = "execute";
+
+/// What a file's name says about its folder. The order is that of precedence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Marker {
+    Yaml,
+    Json,
+    Schema,
+    Instructions,
+    Handler { stem: usize, extension: usize },
+}
+
+impl Marker {
+    fn of(name: &str) -> Option<Self> {
+        let (stem, extension) = name.rsplit_once('.')?;
+        let is = |text: &str, known: &str| text.eq_ignore_ascii_case(known);
+        match () {
+            () if is(name, "skill.yaml") || is(name, "skill.yml") => Some(Self::Yaml),
+            () if is(name, "skill.json") => Some(Self::Json),
+            () if is(name, "schema.json") => Some(Self::Schema),
+            () if is(name, "skill.md") => Some(Self::Instructions),
+            () => Some(Self::Handler {
+                stem: HANDLER_STEMS.iter().position(|known| is(stem, known))?,
+                extension: HANDLER_EXTENSIONS.iter().position(|known| is(extension, known))?,
+            }),
+        }
+    }
+
+    fn is_manifest(self) -> bool {
+        matches!(self, Self::Yaml | Self::Json | Self::Instructions)
+    }
+}
+
+/// A folder that holds a skill, unless it has only a handler and that turns out to lack `execute`.
+#[derive(Debug, Clone, Default)]
+pub struct Candidate {
+    pub path: String,
+    /// The paths of its manifests and handlers, in order of precedence.
+    pub(crate) markers: Vec<(Marker, String)>,
+    /// The files that discovery had to read, so that loading need not read them again.
+    pub(crate) read: Vec<File>,
+}
+
+pub struct Discovery {
+    /// Sorted by path.
+    pub candidates: Vec<Candidate>,
+    /// About files that belong to no skill.
+    pub findings: Vec<Finding>,
+}
+
+impl Discovery {
+    /// The candidates whose folders hold `path`, nearest first.
+    pub fn above<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Candidate> {
+        let at = |folder: &str| self.candidates.binary_search_by(|candidate| candidate.path.as_str().cmp(folder)).ok();
+        paths::ancestors(path).filter_map(at).map(|index| &self.candidates[index])
+    }
+}
+
+/// `defines_execute` parses a handler. It is asked only where other skills could lie below the handler.
+pub fn discover(snapshot: &Snapshot, defines_execute: &(dyn Fn(&File) -> bool + Sync)) -> Discovery {
+    let search = Search::new(snapshot);
+    let mut folders: BTreeMap<&str, Vec<(Marker, String)>> = BTreeMap::new();
+    for entry in search.entries() {
+        if let Some(marker) = Marker::of(paths::file_name(&entry.path)) {
+            folders.entry(paths::parent(&entry.path)).or_default().push((marker, entry.path.clone()));
+        }
+    }
+    let mut findings = Vec::new();
+    let mut targets = FxHashSet::default();
+    let mut found = Vec::new();
+    for (folder, mut markers) in folders {
+        markers.sort();
+        if search.is_second_path(&markers, &mut targets, &mut findings) {
+            continue;
+        }
+        found.push(Candidate { path: folder.to_owned(), markers, read: Vec::new() });
+    }
+
+    let paths: Vec<String> = found.iter().map(|candidate| candidate.path.clone()).collect();
+    let claims: Vec<_> = found.par_iter_mut().map(|candidate| search.claim(candidate, &paths, defines_execute)).collect();
+    let mut discovery = Discovery { candidates: Vec::new(), findings };
+    for (candidate, claim) in found.into_iter().zip(claims) {
+        match claim {
+            Claim::None => {}
+            Claim::UnlessNested if discovery.above(&candidate.path).any(|outer| !outer.path.is_empty()) => {}
+            Claim::Certain if candidate.path == "skills" => discovery.findings.push(misplaced(&candidate.markers[0].1)),
+            Claim::Certain | Claim::UnlessNested => discovery.candidates.push(candidate),
+        }
+    }
+    let strays: Vec<_> = search.entries().filter_map(|entry| search.stray(entry, &discovery)).collect();
+    discovery.findings.extend(strays);
+    discovery
+}
+
+enum Claim {
+    None,
+    Certain,
+    /// A skill, unless it is part of another.
+    UnlessNested,
+}
+
+struct Search<'a> {
+    snapshot: &'a Snapshot,
+    /// The folders to search, none inside another.
+    roots: Vec<String>,
+}
+
+impl<'a> Search<'a> {
+    fn new(snapshot: &'a Snapshot) -> Self {
+        let mut roots = snapshot.config.skills.clone();
+        if roots.is_empty() {
+            roots.push(String::new());
+        } else {
+            let is_searched = |link: &&str| roots.iter().any(|root| paths::within(root, link).is_some());
+            let linked: Vec<_> = snapshot.symlinks().filter(is_searched).filter_map(|link| snapshot.resolve(link).ok()).collect();
+            roots.extend(linked);
+            roots.sort();
+            roots.dedup();
+        }
+        let all = roots.clone();
+        roots.retain(|root| !paths::ancestors(root).any(|outer| all.binary_search_by(|other| other.as_str().cmp(outer)).is_ok()));
+        Self { snapshot, roots }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &'a Entry> {
+        self.roots.iter().flat_map(|root| self.snapshot.entries_in(root))
+    }
+
+    /// Whether `path` lies inside a folder that is meant for skills and nothing else.
+    fn is_among_skills(&self, path: &str) -> bool {
+        let homes = self.snapshot.config.skills.iter().map(String::as_str).chain(["skills"]);
+        let is_shared = self.snapshot.config.shared.iter().any(|folder| paths::within(folder, path).is_some());
+        !is_shared && homes.into_iter().any(|home| paths::within(home, path).is_some_and(|rest| !rest.is_empty()))
+    }
+
+    /// Whether the folder's markers are all symlinks, to a skill that is found elsewhere or to nothing.
+    fn is_second_path(&self, markers: &[(Marker, String)], targets: &mut FxHashSet<String>, findings: &mut Vec<Finding>) -> bool {
+        let is_link = |path: &str| self.snapshot.entry(path).is_some_and(|entry| matches!(entry.kind, EntryKind::Symlink(_)));
+        if !markers.iter().all(|(_, path)| is_link(path)) {
+            return false;
+        }
+        let (marker, link) = &markers[0];
+        match self.snapshot.resolve(link) {
+            Ok(target) => {
+                let is_manifest = Marker::of(paths::file_name(&target)).is_some_and(Marker::is_manifest);
+                let is_searched = self.roots.iter().any(|root| paths::within(root, &target).is_some());
+                (is_manifest && is_searched) || !targets.insert(target)
+            }
+            Err(error) => {
+                findings.extend(marker.is_manifest().then(|| error.finding(link)));
+                true
+            }
+        }
+    }
+
+    fn claim(&self, candidate: &mut Candidate, all: &[String], defines_execute: &(dyn Fn(&File) -> bool + Sync)) -> Claim {
+        let markers = &candidate.markers;
+        if markers.iter().any(|(marker, _)| marker.is_manifest()) && !matches!(markers[..], [(Marker::Json, _)]) {
+            return Claim::Certain;
+        }
+        let among_skills = self.is_among_skills(&candidate.path);
+        for (marker, path) in markers {
+            if matches!(marker, Marker::Handler { .. }) && !among_skills {
+                break;
+            }
+            // What cannot be read is claimed, so that loading reports it.
+            let Ok(file) = self.snapshot.read(path) else {
+                if *marker == Marker::Json {
+                    return Claim::Certain;
+                }
+                return if among_skills { Claim::UnlessNested } else { Claim::None };
+            };
+            candidate.read.push(file.clone());
+            match marker {
+                // Alexa uses the same file name.
+                Marker::Json if mentions(&file, "\"publishingInformation\"") => return Claim::None,
+                Marker::Json => return Claim::Certain,
+                Marker::Schema => match data::parse(&file) {
+                    Ok(value) if manifest::declares_contract(&value) && manifest::declares_name(&value) => return Claim::Certain,
+                    Ok(value) if !manifest::declares_contract(&value) => {}
+                    _ if among_skills => return Claim::UnlessNested,
+                    _ => {}
+                },
+                _ => {
+                    let is_leaf = below(all, &candidate.path, String::as_str).is_empty();
+                    if (mentions(&file, HANDLER_FUNCTION) || file.text().is_none()) && (is_leaf || defines_execute(&file)) {
+                        return Claim::UnlessNested;
+                    }
+                }
+            }
+        }
+        Claim::None
+    }
+
+    /// The finding for an entry outside every skill that looks as if it was meant to be one.
+    fn stray(&self, entry: &Entry, discovery: &Discovery) -> Option<Finding> {
+        let path = entry.path.as_str();
+        let name = paths::file_name(path);
+        let folder = paths::parent(path);
+        let is_home = folder == "skills" || self.snapshot.config.skills.iter().any(|home| home == folder);
+        let finding = match &entry.kind {
+            EntryKind::Unlistable(why) => ReadError::Io(why.clone()).finding(path),
+            _ if Marker::of(name).is_some() => return None,
+            EntryKind::Symlink(_) if self.is_among_skills(path) => self.snapshot.resolve(path).err()?.finding(path),
+            _ if is_home || name.contains(".skill.") => self.is_manifest(path).then(|| misplaced(path))?,
+            _ => return None,
+        };
+        discovery.above(path).all(|owner| owner.path.is_empty()).then_some(finding)
+    }
+
+    fn is_manifest(&self, path: &str) -> bool {
+        let is_data = matches!(paths::extension(path), "yaml" | "yml" | "json");
+        let is_other = matches!(paths::file_name(path), "package.json" | "plugin.json" | "marketplace.json");
+        let value = (is_data && !is_other).then(|| data::parse(&self.snapshot.read(path).ok()?).ok()).flatten();
+        value.is_some_and(|value| {
+            manifest::declares_name(&value) && (manifest::declares_contract(&value) || value.get("description").is_some())
+        })
+    }
+}
+
+pub(crate) fn mentions(file: &File, word: &str) -> bool {
+    memchr::memmem::find(file.bytes(), word.as_bytes()).is_some()
+}
+
+fn misplaced(path: &str) -> Finding {
+    let name = if Marker::of(paths::file_name(path)).is_some() { paths::file_name(path).to_owned() } else { format!("skill.{}", paths::extension(path)) };
+    Finding::new("manifest-misplaced", Place::file(path), "this manifest is not in a folder of its own")
+        .help(format!("move it to `{}`", paths::join(paths::parent(path), &format!("NAME/{name}"))))
+}

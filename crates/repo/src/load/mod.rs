@@ -1,0 +1,60 @@
+//! Turns a candidate folder into a `Skill`: its files, and what its manifests declare.
+
+mod dependencies;
+mod files;
+mod handler;
+
+use skillquay_model::{Field, Kind, Skill, paths};
+
+pub use self::dependencies::DEPENDENCY_FILES;
+use crate::discover::Marker;
+use crate::{Candidate, Discovery, Snapshot, manifest};
+
+pub struct Loader<'a> {
+    snapshot: &'a Snapshot,
+    discovery: &'a Discovery,
+    dependencies: dependencies::Cache,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(snapshot: &'a Snapshot, discovery: &'a Discovery) -> Self {
+        Self { snapshot, discovery, dependencies: dependencies::Cache::default() }
+    }
+
+    /// Never fails: what is wrong with the skill is in its findings.
+    pub fn load(&self, candidate: &Candidate) -> Skill {
+        let mut skill = Skill { path: candidate.path.clone(), ..Skill::default() };
+        files::gather(self.snapshot, self.discovery, candidate, &mut skill);
+        let entrypoint = manifest::read(self.snapshot, candidate, &mut skill);
+        handler::choose(self.snapshot, candidate, entrypoint, &mut skill);
+        files::assign_roles(&mut skill);
+
+        if skill.main_file.is_empty() {
+            let handler = skill.spec.handler.as_ref().map(|handler| paths::join(&skill.path, &handler.file));
+            skill.main_file = handler.unwrap_or_else(|| candidate.markers[0].1.clone());
+        }
+        let has_contract = [Field::Input, Field::Output, Field::Endpoint].iter().any(|field| skill.declared.contains_key(field));
+        if has_contract || skill.spec.handler.is_some() {
+            skill.spec.kind = Kind::Callable;
+        }
+        if skill.spec.name.is_empty() {
+            let is_instructions = candidate.markers[0].0 == Marker::Instructions && !skill.spec.is_callable();
+            skill.spec.name = self.name_from_path(&skill.path, is_instructions);
+        }
+        if !skill.declared.contains_key(&Field::Dependencies) {
+            self.dependencies.fill(self.snapshot, &mut skill);
+        }
+        skill
+    }
+
+    /// `skills/finance/stock_price` is `finance_stock_price`. Agents know a `SKILL.md` by its folder alone.
+    fn name_from_path(&self, path: &str, is_instructions: bool) -> String {
+        if path.is_empty() {
+            return self.snapshot.root().file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
+        }
+        let is_home = |folder: &&str| paths::file_name(folder) == "skills" || self.snapshot.config.skills.iter().any(|home| home == folder);
+        let home = paths::ancestors(path).find(|folder| is_instructions || is_home(folder)).unwrap_or_default();
+        let name = paths::within(home, path).unwrap_or(path).trim_start_matches('.');
+        if is_instructions { name.to_owned() } else { name.replace(['/', ' '], "_") }
+    }
+}
