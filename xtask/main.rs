@@ -32,6 +32,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    skillquay_analysis::prepare_threads();
     match Context::new(cli.directory).and_then(|context| cli.command.run(&context)) {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {

@@ -1,1 +1,13 @@
-//! Joins what a skill declares with what its source shows.
+//! Joins what each skill declares with what its source shows: its contract, scope and version.
+
+pub mod changes;
+mod comparison;
+mod derived;
+mod join;
+mod project;
+pub mod versions;
+
+pub use comparison::Comparison;
+pub use derived::derived_file;
+pub use project::{Project, prepare_threads};
+pub use versions::Unit;

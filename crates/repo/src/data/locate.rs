@@ -81,7 +81,7 @@ fn is_start(event: &Event<'_>) -> bool {
 }
 
 fn is_end(event: &Event<'_>) -> bool {
-    matches!(event, Event::SequenceEnd | Event::MappingEnd)
+    matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. })
 }
 
 #[cfg(test)]

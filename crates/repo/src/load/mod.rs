@@ -38,8 +38,7 @@ impl<'a> Loader<'a> {
             skill.spec.kind = Kind::Callable;
         }
         if skill.spec.name.is_empty() {
-            let is_instructions = candidate.markers[0].0 == Marker::Instructions && !skill.spec.is_callable();
-            skill.spec.name = self.name_from_path(&skill.path, is_instructions);
+            skill.spec.name = self.name_from_path(candidate);
         }
         if !skill.declared.contains_key(&Field::Dependencies) {
             self.dependencies.fill(self.snapshot, &mut skill);
@@ -47,8 +46,18 @@ impl<'a> Loader<'a> {
         skill
     }
 
+    /// The name of a skill, from its manifests alone.
+    pub fn name(&self, candidate: &Candidate) -> String {
+        let mut skill = Skill { path: candidate.path.clone(), ..Skill::default() };
+        let manifests = candidate.markers.iter().filter(|(marker, _)| !matches!(marker, Marker::Handler { .. }));
+        manifests.filter_map(|(_, path)| self.snapshot.read(path).ok()).for_each(|file| skill.add_file(file));
+        manifest::read(self.snapshot, candidate, &mut skill);
+        if skill.spec.name.is_empty() { self.name_from_path(candidate) } else { skill.spec.name }
+    }
+
     /// `skills/finance/stock_price` is `finance_stock_price`. Agents know a `SKILL.md` by its folder alone.
-    fn name_from_path(&self, path: &str, is_instructions: bool) -> String {
+    fn name_from_path(&self, candidate: &Candidate) -> String {
+        let (path, is_instructions) = (candidate.path.as_str(), matches!(candidate.markers[..], [(Marker::Instructions, _)]));
         if path.is_empty() {
             return self.snapshot.root().file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
         }

@@ -20,7 +20,7 @@ const SUBMODULE: i32 = 0o160_000;
 
 pub(super) fn list(git: &Git, commit: Oid, filter: &Filter) -> Result<Vec<Entry>> {
     match git.with(|repository| find(repository, commit, git.prefix()))? {
-        Some(tree) => list_tree(git, tree, "", filter, 0),
+        Some((tree, _)) => list_tree(git, tree, "", filter, 0),
         None => Ok(Vec::new()),
     }
 }
@@ -54,24 +54,27 @@ fn list_tree(git: &Git, tree: Oid, folder: &str, filter: &Filter, depth: usize) 
     Ok(entries)
 }
 
-/// The object at a path from git's root. Only an error of class `Tree` means that there is none.
-fn find(repository: &Repository, commit: Oid, path: &str) -> Result<Option<Oid>> {
+/// The object and its mode at a path from git's root. Only an error of class `Tree` means that there is none.
+pub(super) fn find(repository: &Repository, commit: Oid, path: &str) -> Result<Option<(Oid, i32)>> {
     let tree = repository.find_commit(commit).and_then(|commit| commit.tree()).map_err(explain)?;
     if path.is_empty() {
-        return Ok(Some(tree.id()));
+        return Ok(Some((tree.id(), TREE)));
     }
     match tree.get_path(Path::new(path)) {
-        Ok(entry) => Ok(Some(entry.id())),
+        Ok(entry) => Ok(Some((entry.id(), entry.filemode()))),
         Err(error) if error.code() == ErrorCode::NotFound && error.class() == ErrorClass::Tree => Ok(None),
         Err(error) => Err(explain(error)),
     }
 }
 
-/// One file of a commit, without listing its tree.
+/// One file of a commit; `None` if it is missing or reached through a symlink.
 pub(super) fn read_path(git: &Git, commit: Oid, path: &str) -> Result<Option<File>> {
     git.with(|repository| {
-        let Some(id) = find(repository, commit, &paths::join(git.prefix(), path))? else { return Ok(None) };
-        Ok(Some(File::new(path, repository.find_blob(id).map_err(explain)?.content())))
+        let found = find(repository, commit, &paths::join(git.prefix(), path))?;
+        let Some((id, mode)) = found.filter(|(_, mode)| ![TREE, SYMLINK, SUBMODULE].contains(mode)) else { return Ok(None) };
+        let mut file = File::new(path, repository.find_blob(id).map_err(explain)?.content());
+        file.executable = mode == EXECUTABLE;
+        Ok(Some(file))
     })
 }
 

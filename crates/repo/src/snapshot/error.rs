@@ -17,7 +17,7 @@ pub enum ReadError {
 
 impl ReadError {
     /// The finding for a file of a skill, or for the link that leads to it.
-    pub(crate) fn finding(&self, path: &str) -> Finding {
+    pub fn finding(&self, path: &str) -> Finding {
         let (rule, help) = match self {
             Self::Missing => ("dangling-symlink", "point the link at a file in the repository, or delete it"),
             Self::Outside => ("link-outside", "move the target into the repository and commit it"),

@@ -7,7 +7,7 @@ mod work_tree;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use git2::Oid;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use skillquay_model::{Config, Failure, File, STATE_DIR, config, paths};
@@ -62,9 +62,26 @@ impl Snapshot {
         Ok(Self::new(config, root, Some(git.clone()), Some(id), entries))
     }
 
+    /// Only the given files of a commit, without listing its whole tree unless a symlink leads to one.
+    pub fn read_at(git: &Git, id: Oid, files: &[String]) -> Result<Vec<File>> {
+        let mut whole = None;
+        let mut read = |path: &String| {
+            if let Some(file) = commit::read_path(git, id, path)? {
+                return Ok(file);
+            }
+            let whole = match &mut whole {
+                Some(whole) => whole,
+                empty => empty.insert(Self::commit_with(git, id, Config::default())?),
+            };
+            whole.read(path).with_context(|| format!("cannot read `{path}` at commit {id}"))
+        };
+        files.iter().map(&mut read).collect()
+    }
+
     /// The configuration in a commit.
     pub fn config_at(git: &Git, id: Oid) -> Result<Config> {
-        let file = commit::read_path(git, id, config::FILE)?;
+        let is_there = git.with(|repository| commit::find(repository, id, &paths::join(git.prefix(), config::FILE)))?.is_some();
+        let file = if is_there { Self::read_at(git, id, &[config::FILE.to_owned()])?.pop() } else { None };
         Ok(file.as_ref().map(crate::config::parse_config).transpose()?.unwrap_or_default())
     }
 

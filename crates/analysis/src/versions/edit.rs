@@ -1,0 +1,49 @@
+//! Rewrites declared versions in place, keeping every other byte.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use skillquay_model::{Failure, Version, paths, version};
+
+use super::Unit;
+use crate::Project;
+
+pub struct Edit {
+    pub file: String,
+    pub content: Vec<u8>,
+    /// Each unit whose version stands in this file, with the old and the new one.
+    pub raised: Vec<(String, Version, Version)>,
+}
+
+/// The edits that bring every declared copy of a version to its unit's version.
+pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
+    let mut by_file: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for unit in units {
+        for (place, old) in &unit.outdated {
+            by_file.entry(&place.file).or_default().push((&place.at, old, unit));
+        }
+    }
+    let mut edits = Vec::new();
+    for (path, copies) in by_file {
+        let file = project.snapshot.read(path).with_context(|| format!("cannot read `{path}`"))?;
+        let mut text = file.text().unwrap_or_default().to_owned();
+        let mut located: Vec<_> = copies.iter().map(|(at, old, unit)| (skillquay_repo::locate(&file, at), *old, unit)).collect();
+        located.sort_by_key(|(range, ..)| std::cmp::Reverse(range.start));
+        for (range, old, unit) in located {
+            let written = &text[range.clone()];
+            let bare = written.trim_matches(['"', '\'']);
+            if version::parse(bare).as_ref() != Some(old) {
+                let message = format!("the version in `{path}` is not written as a plain value");
+                return Err(Failure::new(message, format!("set it to `{}` by hand", unit.version)).into());
+            }
+            let new = format!("{}{}", if bare.starts_with('v') { "v" } else { "" }, unit.version);
+            let needs_quotes = bare == written && paths::extension(path).eq_ignore_ascii_case("json");
+            let replacement = if needs_quotes { format!("\"{new}\"") } else { written.replacen(bare.trim(), &new, 1) };
+            text.replace_range(range, &replacement);
+        }
+        let bom = if file.has_bom() { "\u{feff}" } else { "" };
+        let raised = copies.iter().map(|(_, old, unit)| (unit.name.clone(), (*old).clone(), unit.version.clone())).collect();
+        edits.push(Edit { file: path.to_owned(), content: [bom, &text].concat().into_bytes(), raised });
+    }
+    Ok(edits)
+}

@@ -1,0 +1,92 @@
+//! What a unit's tags say about its past.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, anyhow};
+use rustc_hash::FxHashSet;
+use skillquay_model::{ReleasedSkill, Version};
+use skillquay_repo::{Git, Oid, Tag, Tags};
+
+use crate::Project;
+
+pub(super) type Content = Arc<[ReleasedSkill]>;
+
+#[derive(Default)]
+pub(super) struct Past {
+    /// The highest version of any tag, whoever made it and wherever it is.
+    pub floor: Option<Version>,
+    /// The newest release behind this commit, or else the state at the base.
+    pub last: Option<Content>,
+    /// The version of `last`, which a base may lack.
+    pub previous: Option<Version>,
+    /// Whether `last` has a tag.
+    pub is_tagged: bool,
+    /// The stable releases that the next version must stand in the right relation to: the newest
+    /// behind this commit, and the newest of all.
+    pub stable: Vec<(Version, Content)>,
+}
+
+impl Past {
+    /// Takes the state at the base for a release.
+    pub fn assume(&mut self, content: Vec<ReleasedSkill>, declared: Option<Version>) {
+        let content = Content::from(content);
+        self.stable.extend(declared.iter().filter(|version| version.pre.is_empty()).map(|version| (version.clone(), content.clone())));
+        self.last = Some(content);
+        self.previous = declared;
+    }
+}
+
+pub(super) struct History(Option<Repository>);
+
+struct Repository {
+    git: Git,
+    tags: Tags,
+    tip: Oid,
+    /// `None` in a shallow clone, where every tag has to be taken as reachable.
+    ancestors: OnceLock<Result<Option<FxHashSet<Oid>>, String>>,
+}
+
+impl History {
+    pub fn of(project: &Project) -> Result<Self> {
+        let Some(git) = project.snapshot.git() else { return Ok(Self(None)) };
+        let Some(tip) = project.snapshot.commit_id().or_else(|| git.head()) else { return Ok(Self(None)) };
+        let tags = Tags::read(git, project.config())?;
+        Ok(Self(Some(Repository { git: git.clone(), tags, tip, ancestors: OnceLock::new() })))
+    }
+
+    pub fn has_tags(&self, unit: &str) -> bool {
+        self.0.as_ref().is_some_and(|repository| !repository.tags.of(unit).is_empty())
+    }
+
+    pub fn past(&self, unit: &str) -> Result<Past> {
+        let Some(repository) = &self.0 else { return Ok(Past::default()) };
+        let tags = repository.tags.of(unit);
+        let mut past = Past { floor: tags.first().map(|tag| tag.version.clone()), ..Past::default() };
+        for tag @ Tag { version, .. } in tags {
+            let tagged = repository.tags.open(tag)?;
+            let Some(release) = tagged.release else { continue };
+            let (content, is_reachable) = (Content::from(release.skills), repository.reaches(tagged.commit)?);
+            if is_reachable && past.last.is_none() {
+                (past.last, past.previous, past.is_tagged) = (Some(content.clone()), Some(version.clone()), true);
+            }
+            if version.pre.is_empty() && (is_reachable || past.stable.is_empty()) {
+                past.stable.push((version.clone(), content));
+                if is_reachable {
+                    break;
+                }
+            }
+        }
+        Ok(past)
+    }
+}
+
+impl Repository {
+    fn reaches(&self, commit: Oid) -> Result<bool> {
+        if commit == self.tip {
+            return Ok(true);
+        }
+        let walk = || (!self.git.is_shallow()).then(|| self.git.ancestors(self.tip)).transpose().map_err(|error| format!("{error:#}"));
+        let ancestors = self.ancestors.get_or_init(walk).as_ref().map_err(|error| anyhow!("cannot read the history: {error}"))?;
+        Ok(ancestors.as_ref().is_none_or(|ancestors| ancestors.contains(&commit)))
+    }
+}

@@ -1,0 +1,96 @@
+//! Groups skills into units, and finds the declared copies of each unit's version.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use skillquay_model::config::Units;
+use skillquay_model::text::slug;
+use skillquay_model::{Config, Field, Finding, Place, Skill, Version, paths};
+
+use super::history::History;
+use crate::Project;
+
+#[derive(Default)]
+pub(super) struct Group {
+    pub name: String,
+    pub skills: Vec<usize>,
+    pub names: Vec<String>,
+    pub copies: Vec<(Place, Version)>,
+    pub findings: Vec<Finding>,
+}
+
+impl Group {
+    /// Where copies have drifted apart, the highest counts.
+    pub fn declared(&self) -> Option<&Version> {
+        self.copies.iter().map(|(_, version)| version).max()
+    }
+}
+
+/// Whether a unit may hold more than one skill.
+pub(crate) fn are_shared(config: &Config) -> bool {
+    config.units == Units::Plugins || is_one_unit(config)
+}
+
+fn is_one_unit(config: &Config) -> bool {
+    !config.tag_pattern().contains("{name}")
+}
+
+pub(super) fn group(project: &Project, history: &History) -> Result<Vec<Group>> {
+    let config = project.config();
+    let plugins = if are_shared(config) { skillquay_repo::plugins(&project.snapshot) } else { Vec::new() };
+    let by_folder: FxHashMap<&str, _> = plugins.iter().rev().flat_map(|plugin| plugin.folders.iter().map(move |folder| (folder.as_str(), plugin))).collect();
+    let mut groups: BTreeMap<String, Group> = BTreeMap::new();
+    for ((index, skill), name) in project.skills.iter().enumerate().zip(released_names(project, history)?) {
+        let plugin = std::iter::once(skill.path.as_str()).chain(paths::ancestors(&skill.path)).find_map(|folder| by_folder.get(folder));
+        // Under one tag for the whole repository, only a plugin that spans it speaks for its version.
+        let plugin = plugin.filter(|_| !is_one_unit(config) || config.units == Units::Plugins || plugins.len() == 1);
+        let unit = match plugin {
+            _ if is_one_unit(config) => String::new(),
+            Some(plugin) => slug(&plugin.name),
+            None => slug(&name),
+        };
+        let group = groups.entry(unit).or_default();
+        match plugin {
+            Some(plugin) => {
+                extend_once(&mut group.copies, &plugin.versions);
+                extend_once(&mut group.findings, &plugin.findings);
+            }
+            None => group.copies.extend(skill.version.clone().map(|version| (skill.place(Field::Version), version))),
+        }
+        group.skills.push(index);
+        group.names.push(name);
+    }
+    Ok(groups.into_iter().map(|(name, group)| Group { name, ..group }).collect())
+}
+
+fn extend_once<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
+    if more.first().is_some_and(|first| !list.contains(first)) {
+        list.extend_from_slice(more);
+    }
+}
+
+/// Of the skills that share a name, one keeps it and the others go by their paths. The one that was
+/// released under it keeps it, so that a newcomer never takes over what others have installed.
+fn released_names(project: &Project, history: &History) -> Result<Vec<String>> {
+    let mut namesakes: FxHashMap<String, Vec<(&str, bool)>> = FxHashMap::default();
+    let analysed = project.skills.iter().map(|skill| (&skill.spec.name, skill.path.as_str(), skill.spec.is_callable()));
+    for (name, path, is_callable) in analysed.chain(project.other_names().iter().map(|(name, path)| (name, path.as_str(), false))) {
+        namesakes.entry(slug(name)).or_default().push((path, is_callable));
+    }
+    let name_of = |skill: &Skill| {
+        let unit = slug(&skill.spec.name);
+        let keeps_name = match namesakes[&unit].as_slice() {
+            [_] => skill.spec.is_callable() || !history.has_tags(&slug(&skill.path)),
+            all => {
+                let last = history.past(&unit)?.last;
+                let was_released = |path: &str| last.iter().flat_map(|skills| skills.iter()).any(|released| released.path == path);
+                let holder = all.iter().min_by_key(|(path, is_callable)| (!is_callable, !was_released(path), *path));
+                holder.is_some_and(|(path, _)| *path == skill.path)
+            }
+        };
+        let is_named_after_path = slug(&skill.path) == unit;
+        Ok(if keeps_name || is_named_after_path { skill.spec.name.clone() } else { slug(&skill.path) })
+    };
+    project.skills.iter().map(name_of).collect()
+}
