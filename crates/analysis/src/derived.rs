@@ -8,8 +8,10 @@ const NAME: &str = "schema.json";
 /// What `derive` writes for a skill. There is nothing to write where the contract is wholly declared
 /// or cannot be derived, or where `schema.json` is the author's own.
 pub fn derived_file(skill: &Skill) -> Option<File> {
-    let is_derived = skill.signature.is_some() && [Field::Input, Field::Output].iter().any(|field| !skill.declared.contains_key(field));
-    let in_folder = |file: &&File| paths::parent(&file.path) == skill.path && file.name().eq_ignore_ascii_case(NAME);
+    let is_derived = skill.signature.is_some()
+        && [Field::Input, Field::Output].iter().any(|field| !skill.declared.contains_key(field));
+    let in_folder =
+        |file: &&File| paths::parent(&file.path) == skill.path && file.name().eq_ignore_ascii_case(NAME);
     let path = match skill.files.iter().find(in_folder) {
         Some(existing) if existing.role == Role::Companion => existing.path.clone(),
         None if is_derived => paths::join(&skill.path, NAME),

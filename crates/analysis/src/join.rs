@@ -19,27 +19,51 @@ impl Sources for Repository<'_> {
 }
 
 fn read_source(snapshot: &Snapshot, folder: &str, files: &[File], handler: Option<(&str, &str)>) -> Analysis {
-    skillquay_lang::analyze(&Request { sources: &Repository(snapshot), folder, shared: &snapshot.config.shared, files, handler })
+    skillquay_lang::analyze(&Request {
+        sources: &Repository(snapshot),
+        folder,
+        shared: &snapshot.config.shared,
+        files,
+        handler,
+    })
 }
 
 pub(crate) fn defines_execute(snapshot: &Snapshot, file: &File) -> bool {
-    let analysis = read_source(snapshot, paths::parent(&file.path), std::slice::from_ref(file), Some((&file.path, "execute")));
+    let analysis = read_source(
+        snapshot,
+        paths::parent(&file.path),
+        std::slice::from_ref(file),
+        Some((&file.path, "execute")),
+    );
     analysis.signature.is_some()
 }
 
 /// `None` for a folder that held only a would-be handler, which turns out to be some other code.
 pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
-    let handler = skill.spec.handler.as_ref().map(|handler| (paths::join(&skill.path, &handler.file), handler.function.clone()));
+    let handler = skill
+        .spec
+        .handler
+        .as_ref()
+        .map(|handler| (paths::join(&skill.path, &handler.file), handler.function.clone()));
     let wanted = handler.as_ref().map(|(file, function)| (file.as_str(), function.as_str()));
     let mut analysis = read_source(snapshot, &skill.path, &skill.files, wanted);
 
     if let Some((file, function)) = wanted.filter(|_| analysis.signature.is_none()) {
-        let is_unreadable = analysis.findings.iter().any(|finding| finding.place.file == file && !finding.rule.starts_with("import"));
+        let is_unreadable = analysis
+            .findings
+            .iter()
+            .any(|finding| finding.place.file == file && !finding.rule.starts_with("import"));
         if is_unreadable || !analysis.type_findings.is_empty() {
             analysis.findings.append(&mut analysis.type_findings);
         } else if is_meant_as_handler(&skill, file) {
-            let finding = Finding::new("handler-missing", Place::file(file), format!("`{}` exports no function `{function}`", paths::file_name(file)));
-            skill.findings.push(finding.help(format!("define `{function}`, or name the function in the manifest: `entrypoint: FILE:FUNCTION`")));
+            let finding = Finding::new(
+                "handler-missing",
+                Place::file(file),
+                format!("`{}` exports no function `{function}`", paths::file_name(file)),
+            );
+            skill.findings.push(finding.help(format!(
+                "define `{function}`, or name the function in the manifest: `entrypoint: FILE:FUNCTION`"
+            )));
         } else if skill.main_file == file {
             return None;
         } else {
@@ -57,7 +81,11 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
     join_contract(&mut skill, analysis.type_findings);
     join_scope(&mut skill);
     if let Some(handler) = skill.spec.hosted_handler() {
-        skill.findings.extend(skillquay_lang::missing_dependencies(handler, &skill.imports, &skill.spec.dependencies));
+        skill.findings.extend(skillquay_lang::missing_dependencies(
+            handler,
+            &skill.imports,
+            &skill.spec.dependencies,
+        ));
     }
     Some(skill)
 }
@@ -65,12 +93,14 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
 /// An `index.js`, or any file beside a `SKILL.md` alone, may be an ordinary script.
 fn is_meant_as_handler(skill: &Skill, file: &str) -> bool {
     let has_manifest = matches!(paths::extension(&skill.main_file), "yaml" | "yml" | "json");
-    skill.declared.contains_key(&Field::Entrypoint) || (has_manifest && !paths::file_name(file).starts_with("index."))
+    skill.declared.contains_key(&Field::Entrypoint)
+        || (has_manifest && !paths::file_name(file).starts_with("index."))
 }
 
 fn forget_handler(skill: &mut Skill) {
     skill.spec.handler = None;
-    if ![Field::Input, Field::Output, Field::Endpoint].iter().any(|field| skill.declared.contains_key(field)) {
+    if ![Field::Input, Field::Output, Field::Endpoint].iter().any(|field| skill.declared.contains_key(field))
+    {
         skill.spec.kind = Kind::Instruction;
     }
 }
@@ -100,24 +130,43 @@ fn join_contract(skill: &mut Skill, type_findings: Vec<Finding>) {
             (Some(place), Some(stated), Some(derived)) => {
                 for (pointer, message) in skillquay_schema::mismatches(side, stated, derived) {
                     let finding = Finding::new("contract-mismatch", place.join(&pointer), message);
-                    let finding = finding.help("make the two agree, or remove the declaration and let it be derived");
-                    findings.extend(usable.map(|signature| finding.related(signature.place.clone(), "the handler")));
+                    let finding =
+                        finding.help("make the two agree, or remove the declaration and let it be derived");
+                    findings.extend(
+                        usable.map(|signature| finding.related(signature.place.clone(), "the handler")),
+                    );
                 }
             }
             (Some(_), ..) => {}
             (None, _, Some(derived)) => *schema = Some(derived.clone()),
             (None, _, None) if spec.handler.is_some() || declared.contains_key(&Field::Entrypoint) => {}
-            (None, _, None) => *schema = Some(if side == Side::Input { json!({ "type": "object" }) } else { json!({}) }),
+            (None, _, None) => {
+                *schema = Some(if side == Side::Input { json!({ "type": "object" }) } else { json!({}) })
+            }
         }
     }
 }
 
 fn join_scope(skill: &mut Skill) {
-    let in_endpoint = skill.spec.endpoint.iter().flat_map(|url| variables(url)).map(|(_, name)| (name, "endpoint", Field::Endpoint));
-    let in_auth = skill.spec.auth.iter().filter_map(|auth| auth.env_var.as_deref()).map(|name| (name, "auth", Field::Auth));
+    let in_endpoint = skill
+        .spec
+        .endpoint
+        .iter()
+        .flat_map(|url| variables(url))
+        .map(|(_, name)| (name, "endpoint", Field::Endpoint));
+    let in_auth = skill
+        .spec
+        .auth
+        .iter()
+        .filter_map(|auth| auth.env_var.as_deref())
+        .map(|name| (name, "auth", Field::Auth));
     let implied: Vec<_> = in_endpoint
         .chain(in_auth)
-        .map(|(name, api, field)| Use { capability: Capability::Env(name.to_owned()), api: api.to_owned(), place: skill.place(field) })
+        .map(|(name, api, field)| Use {
+            capability: Capability::Env(name.to_owned()),
+            api: api.to_owned(),
+            place: skill.place(field),
+        })
         .collect();
     let seen = if skill.declared.contains_key(&Field::Scope) { &[][..] } else { &skill.uses };
     skill.spec.scope.extend(seen.iter().chain(&implied).map(|used| used.capability.clone()));

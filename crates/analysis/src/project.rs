@@ -35,11 +35,17 @@ impl Project {
         Self::load_some(snapshot, &discovery, |_| true)
     }
 
-    pub(crate) fn load_some(snapshot: Snapshot, discovery: &Discovery, is_wanted: impl Fn(&Candidate) -> bool + Sync) -> Self {
+    pub(crate) fn load_some(
+        snapshot: Snapshot,
+        discovery: &Discovery,
+        is_wanted: impl Fn(&Candidate) -> bool + Sync,
+    ) -> Self {
         let loader = Loader::new(&snapshot, discovery);
         let wanted = discovery.candidates.par_iter().filter(|candidate| is_wanted(candidate));
         // From inside the pool, even a single skill is parsed on one of its large stacks.
-        let skills = rayon::scope(|_| wanted.filter_map(|candidate| join::analyze(&snapshot, loader.load(candidate))).collect());
+        let skills = rayon::scope(|_| {
+            wanted.filter_map(|candidate| join::analyze(&snapshot, loader.load(candidate))).collect()
+        });
         Self { snapshot, skills, findings: discovery.findings.clone(), other_names: Vec::new() }
     }
 
@@ -60,7 +66,9 @@ impl Project {
         let found = named().find(|skill| skill.spec.is_callable()).or(by_path).or_else(|| named().next());
         Ok(found.ok_or_else(|| {
             let meant = near_miss(wanted, self.skills.iter().map(|skill| skill.spec.name.as_str()));
-            let help = meant.map_or("`skillquay list` shows the names".to_owned(), |name| format!("did you mean `{name}`?"));
+            let help = meant.map_or("`skillquay list` shows the names".to_owned(), |name| {
+                format!("did you mean `{name}`?")
+            });
             Failure::new(format!("there is no skill `{wanted}`"), help)
         })?)
     }

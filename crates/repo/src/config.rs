@@ -29,9 +29,12 @@ fn refuse_other_spellings(root: &Path) -> Result<()> {
         let name = entry.file_name().to_string_lossy().into_owned();
         if [FILE, "deploy.yml"].contains(&name.to_lowercase().as_str())
             && entry.file_type().is_ok_and(|kind| kind.is_file())
-            && parse_config(&File::new(FILE, std::fs::read(entry.path())?)).is_ok_and(|config| config != Config::default())
+            && parse_config(&File::new(FILE, std::fs::read(entry.path())?))
+                .is_ok_and(|config| config != Config::default())
         {
-            return Err(Failure::new(format!("`{name}` is not read"), format!("rename it to `{FILE}`")).into());
+            return Err(
+                Failure::new(format!("`{name}` is not read"), format!("rename it to `{FILE}`")).into()
+            );
         }
     }
     Ok(())
@@ -54,22 +57,30 @@ fn read(file: &File) -> Result<Config, Finding> {
             let plain = folder.replace('\\', "/");
             let plain = plain.trim_end_matches("/**").trim_end_matches("/*");
             *folder = paths::resolve("", plain).filter(|folder| !folder.contains('*')).ok_or_else(|| {
-                data::invalid(Place::value(FILE, format!("/{key}/{index}")), format!("`{folder}` is not a folder of this repository"))
-                    .help("write a path from the repository's root, with no `*`")
+                data::invalid(
+                    Place::value(FILE, format!("/{key}/{index}")),
+                    format!("`{folder}` is not a folder of this repository"),
+                )
+                .help("write a path from the repository's root, with no `*`")
             })?;
         }
     }
-    crate::tags::check_pattern(config.tag_pattern())
-        .map_err(|message| data::invalid(Place::value(FILE, "/tag"), message).help("write a pattern such as `{name}@{version}` or `v{version}`"))?;
+    crate::tags::check_pattern(config.tag_pattern()).map_err(|message| {
+        data::invalid(Place::value(FILE, "/tag"), message)
+            .help("write a pattern such as `{name}@{version}` or `v{version}`")
+    })?;
     Ok(config)
 }
 
 /// serde's message for an unknown key lists the known ones; the nearest of those is the remedy.
 fn suggest_key(finding: Finding) -> Finding {
-    let Some((key, known)) = finding.message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`')) else {
+    let Some((key, known)) =
+        finding.message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`'))
+    else {
         return finding;
     };
-    let known = known.split([',', ' ', '`']).filter(|word| !["", "expected", "one", "of", "or"].contains(word));
+    let known =
+        known.split([',', ' ', '`']).filter(|word| !["", "expected", "one", "of", "or"].contains(word));
     let help = match near_miss(key, known) {
         Some(meant) => format!("write `{meant}`"),
         None => "remove the key, or check its indentation".to_owned(),

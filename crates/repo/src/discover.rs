@@ -65,7 +65,9 @@ pub struct Discovery {
 impl Discovery {
     /// The candidates whose folders hold `path`, nearest first.
     pub fn above<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Candidate> {
-        let at = |folder: &str| self.candidates.binary_search_by(|candidate| candidate.path.as_str().cmp(folder)).ok();
+        let at = |folder: &str| {
+            self.candidates.binary_search_by(|candidate| candidate.path.as_str().cmp(folder)).ok()
+        };
         paths::ancestors(path).filter_map(at).map(|index| &self.candidates[index])
     }
 }
@@ -91,13 +93,16 @@ pub fn discover(snapshot: &Snapshot, defines_execute: &(dyn Fn(&File) -> bool + 
     }
 
     let paths: Vec<String> = found.iter().map(|candidate| candidate.path.clone()).collect();
-    let claims: Vec<_> = found.par_iter_mut().map(|candidate| search.claim(candidate, &paths, defines_execute)).collect();
+    let claims: Vec<_> =
+        found.par_iter_mut().map(|candidate| search.claim(candidate, &paths, defines_execute)).collect();
     let mut discovery = Discovery { candidates: Vec::new(), findings };
     for (candidate, claim) in found.into_iter().zip(claims) {
         match claim {
             Claim::None => {}
             Claim::UnlessNested if discovery.above(&candidate.path).any(|outer| !outer.path.is_empty()) => {}
-            Claim::Certain if candidate.path == "skills" => discovery.findings.push(misplaced(&candidate.markers[0].1)),
+            Claim::Certain if candidate.path == "skills" => {
+                discovery.findings.push(misplaced(&candidate.markers[0].1))
+            }
             Claim::Certain | Claim::UnlessNested => discovery.candidates.push(candidate),
         }
     }
@@ -126,13 +131,20 @@ impl<'a> Search<'a> {
             roots.push(String::new());
         } else {
             let is_searched = |link: &&str| roots.iter().any(|root| paths::within(root, link).is_some());
-            let linked: Vec<_> = snapshot.symlinks().filter(is_searched).filter_map(|link| snapshot.resolve(link).ok()).collect();
+            let linked: Vec<_> = snapshot
+                .symlinks()
+                .filter(is_searched)
+                .filter_map(|link| snapshot.resolve(link).ok())
+                .collect();
             roots.extend(linked);
             roots.sort();
             roots.dedup();
         }
         let all = roots.clone();
-        roots.retain(|root| !paths::ancestors(root).any(|outer| all.binary_search_by(|other| other.as_str().cmp(outer)).is_ok()));
+        roots.retain(|root| {
+            !paths::ancestors(root)
+                .any(|outer| all.binary_search_by(|other| other.as_str().cmp(outer)).is_ok())
+        });
         Self { snapshot, roots }
     }
 
@@ -143,13 +155,22 @@ impl<'a> Search<'a> {
     /// Whether `path` lies inside a folder that is meant for skills and nothing else.
     fn is_among_skills(&self, path: &str) -> bool {
         let homes = self.snapshot.config.skills.iter().map(String::as_str).chain(["skills"]);
-        let is_shared = self.snapshot.config.shared.iter().any(|folder| paths::within(folder, path).is_some());
-        !is_shared && homes.into_iter().any(|home| paths::within(home, path).is_some_and(|rest| !rest.is_empty()))
+        let is_shared =
+            self.snapshot.config.shared.iter().any(|folder| paths::within(folder, path).is_some());
+        !is_shared
+            && homes.into_iter().any(|home| paths::within(home, path).is_some_and(|rest| !rest.is_empty()))
     }
 
     /// Whether the folder's markers are all symlinks, to a skill that is found elsewhere or to nothing.
-    fn is_second_path(&self, markers: &[(Marker, String)], targets: &mut FxHashSet<String>, findings: &mut Vec<Finding>) -> bool {
-        let is_link = |path: &str| self.snapshot.entry(path).is_some_and(|entry| matches!(entry.kind, EntryKind::Symlink(_)));
+    fn is_second_path(
+        &self,
+        markers: &[(Marker, String)],
+        targets: &mut FxHashSet<String>,
+        findings: &mut Vec<Finding>,
+    ) -> bool {
+        let is_link = |path: &str| {
+            self.snapshot.entry(path).is_some_and(|entry| matches!(entry.kind, EntryKind::Symlink(_)))
+        };
         if !markers.iter().all(|(_, path)| is_link(path)) {
             return false;
         }
@@ -167,9 +188,16 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn claim(&self, candidate: &mut Candidate, all: &[String], defines_execute: &(dyn Fn(&File) -> bool + Sync)) -> Claim {
+    fn claim(
+        &self,
+        candidate: &mut Candidate,
+        all: &[String],
+        defines_execute: &(dyn Fn(&File) -> bool + Sync),
+    ) -> Claim {
         let markers = &candidate.markers;
-        if markers.iter().any(|(marker, _)| marker.is_manifest()) && !matches!(markers[..], [(Marker::Json, _)]) {
+        if markers.iter().any(|(marker, _)| marker.is_manifest())
+            && !matches!(markers[..], [(Marker::Json, _)])
+        {
             return Claim::Certain;
         }
         let among_skills = self.is_among_skills(&candidate.path);
@@ -190,14 +218,18 @@ impl<'a> Search<'a> {
                 Marker::Json if mentions(&file, "\"publishingInformation\"") => return Claim::None,
                 Marker::Json => return Claim::Certain,
                 Marker::Schema => match data::parse(&file) {
-                    Ok(value) if manifest::declares_contract(&value) && manifest::declares_name(&value) => return Claim::Certain,
+                    Ok(value) if manifest::declares_contract(&value) && manifest::declares_name(&value) => {
+                        return Claim::Certain;
+                    }
                     Ok(value) if !manifest::declares_contract(&value) => {}
                     _ if among_skills => return Claim::UnlessNested,
                     _ => {}
                 },
                 _ => {
                     let is_leaf = below(all, &candidate.path, String::as_str).is_empty();
-                    if (mentions(&file, HANDLER_FUNCTION) || file.text().is_none()) && (is_leaf || defines_execute(&file)) {
+                    if (mentions(&file, HANDLER_FUNCTION) || file.text().is_none())
+                        && (is_leaf || defines_execute(&file))
+                    {
                         return Claim::UnlessNested;
                     }
                 }
@@ -215,7 +247,9 @@ impl<'a> Search<'a> {
         let finding = match &entry.kind {
             EntryKind::Unlistable(why) => ReadError::Io(why.clone()).finding(path),
             _ if Marker::of(name).is_some() => return None,
-            EntryKind::Symlink(_) if self.is_among_skills(path) => self.snapshot.resolve(path).err()?.finding(path),
+            EntryKind::Symlink(_) if self.is_among_skills(path) => {
+                self.snapshot.resolve(path).err()?.finding(path)
+            }
             _ if is_home || name.contains(".skill.") => self.is_manifest(path).then(|| misplaced(path))?,
             _ => return None,
         };
@@ -225,9 +259,11 @@ impl<'a> Search<'a> {
     fn is_manifest(&self, path: &str) -> bool {
         let is_data = matches!(paths::extension(path), "yaml" | "yml" | "json");
         let is_other = matches!(paths::file_name(path), "package.json" | "plugin.json" | "marketplace.json");
-        let value = (is_data && !is_other).then(|| data::parse(&self.snapshot.read(path).ok()?).ok()).flatten();
+        let value =
+            (is_data && !is_other).then(|| data::parse(&self.snapshot.read(path).ok()?).ok()).flatten();
         value.is_some_and(|value| {
-            manifest::declares_name(&value) && (manifest::declares_contract(&value) || value.get("description").is_some())
+            manifest::declares_name(&value)
+                && (manifest::declares_contract(&value) || value.get("description").is_some())
         })
     }
 }
@@ -237,7 +273,11 @@ pub(crate) fn mentions(file: &File, word: &str) -> bool {
 }
 
 fn misplaced(path: &str) -> Finding {
-    let name = if Marker::of(paths::file_name(path)).is_some() { paths::file_name(path).to_owned() } else { format!("skill.{}", paths::extension(path)) };
+    let name = if Marker::of(paths::file_name(path)).is_some() {
+        paths::file_name(path).to_owned()
+    } else {
+        format!("skill.{}", paths::extension(path))
+    };
     Finding::new("manifest-misplaced", Place::file(path), "this manifest is not in a folder of its own")
         .help(format!("move it to `{}`", paths::join(paths::parent(path), &format!("NAME/{name}"))))
 }

@@ -8,8 +8,7 @@ use git2::{ErrorClass, ErrorCode, Oid, Repository};
 use rustc_hash::FxHashSet;
 use skillquay_model::Failure;
 
-const UNSHALLOW: &str =
-    "this clone is shallow; run `git fetch --unshallow --tags`, or set `fetch-depth: 0` on `actions/checkout`";
+const UNSHALLOW: &str = "this clone is shallow; run `git fetch --unshallow --tags`, or set `fetch-depth: 0` on `actions/checkout`";
 pub(crate) const REFETCH: &str = "this clone is partial or damaged; run `git fetch --refetch --no-filter`, \
      or drop `filter` and `sparse-checkout` from `actions/checkout`";
 
@@ -35,14 +34,18 @@ impl Git {
             Ok(repository) => repository,
             Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
             Err(error) if error.code() == ErrorCode::Owner => {
-                let help = format!("if you trust it, run `git config --global --add safe.directory {}`", root.display());
+                let help = format!(
+                    "if you trust it, run `git config --global --add safe.directory {}`",
+                    root.display()
+                );
                 return Err(Failure::new("this git repository belongs to another user", help).into());
             }
             Err(error) => return Err(error).context("cannot open the git repository"),
         };
         let Some(work_dir) = repository.workdir() else { return Ok(None) };
         let (root, work_dir) = (root.canonicalize()?, work_dir.canonicalize()?);
-        let prefix = root.strip_prefix(work_dir).unwrap_or(Path::new("")).to_string_lossy().replace('\\', "/");
+        let prefix =
+            root.strip_prefix(work_dir).unwrap_or(Path::new("")).to_string_lossy().replace('\\', "/");
         let git_dir = repository.path().to_owned();
         Ok(Some(Self(Arc::new(Shared { git_dir, prefix, idle: Mutex::new(vec![repository]) }))))
     }
@@ -85,7 +88,9 @@ impl Git {
     }
 
     pub fn commit_id(&self, revision: &str) -> Result<Oid> {
-        let found = self.with(|repository| Ok::<_, git2::Error>(repository.revparse_single(revision)?.peel_to_commit()?.id()));
+        let found = self.with(|repository| {
+            Ok::<_, git2::Error>(repository.revparse_single(revision)?.peel_to_commit()?.id())
+        });
         found.map_err(|_| {
             let help = if self.head().is_none() {
                 "this repository has no commits; commit your skills first"

@@ -31,7 +31,9 @@ pub fn links(text: &str) -> Vec<(String, Range<usize>)> {
     let events = Parser::new(&text[body..]).into_offset_iter();
     events
         .filter_map(|(event, range)| match event {
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) if !text[body + range.start..].starts_with('<') => {
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. })
+                if !text[body + range.start..].starts_with('<') =>
+            {
                 Some((relative_target(&dest_url)?, body + range.start..body + range.end))
             }
             _ => None,
@@ -43,7 +45,8 @@ pub fn links(text: &str) -> Vec<(String, Range<usize>)> {
 fn may_link_to_a_file(text: &str) -> bool {
     memchr::memchr_iter(b']', text.as_bytes()).any(|index| {
         let target = text[index + 1..].strip_prefix(['(', ':']).map(str::trim_start);
-        target.is_some_and(|target| !["http://", "https://", "#"].iter().any(|start| target.starts_with(start)))
+        target
+            .is_some_and(|target| !["http://", "https://", "#"].iter().any(|start| target.starts_with(start)))
     })
 }
 
@@ -63,7 +66,8 @@ mod tests {
 
     #[test]
     fn only_relative_links_outside_code_count() {
-        let text = "[a](my%20file.md#top) [b](https://example.com) <me@example.com> `[c](no.md)` ![d](./d.png)";
+        let text =
+            "[a](my%20file.md#top) [b](https://example.com) <me@example.com> `[c](no.md)` ![d](./d.png)";
         let targets: Vec<_> = links(text).into_iter().map(|(target, _)| target).collect();
         assert_eq!(targets, ["my file.md", "./d.png"]);
     }

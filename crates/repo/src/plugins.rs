@@ -23,9 +23,15 @@ pub struct Plugin {
 /// read becomes a plugin with a finding, so that the skills below it are held back.
 pub fn plugins(snapshot: &Snapshot) -> Vec<Plugin> {
     let mut plugins: BTreeMap<String, Plugin> = BTreeMap::new();
-    for path in snapshot.paths_in("").filter(|path| matches!(paths::file_name(path), "plugin.json" | "marketplace.json")) {
+    for path in snapshot
+        .paths_in("")
+        .filter(|path| matches!(paths::file_name(path), "plugin.json" | "marketplace.json"))
+    {
         let home = home_of(path);
-        let read = snapshot.read(path).map_err(|error| error.finding(path)).and_then(|file| Ok((data::parse(&file)?, file)));
+        let read = snapshot
+            .read(path)
+            .map_err(|error| error.finding(path))
+            .and_then(|file| Ok((data::parse(&file)?, file)));
         match read {
             Err(finding) => {
                 let plugin = plugins.entry(path.to_owned()).or_default();
@@ -35,20 +41,34 @@ pub fn plugins(snapshot: &Snapshot) -> Vec<Plugin> {
             Ok((value, file)) if file.name() == "plugin.json" => {
                 let name = value["name"].as_str().unwrap_or(paths::file_name(home));
                 plugins.entry(name.to_owned()).or_default().add(&file, "", &value, home);
-                for companion in COMPANIONS.iter().filter_map(|name| snapshot.read(&paths::join(home, name)).ok()) {
+                for companion in
+                    COMPANIONS.iter().filter_map(|name| snapshot.read(&paths::join(home, name)).ok())
+                {
                     if let Some(value) = data::parse(&companion).ok().filter(|value| value["name"] == name) {
                         plugins.entry(name.to_owned()).or_default().add_version(&companion, "", &value);
                     }
                 }
             }
             Ok((value, file)) => {
-                let base = value["metadata"]["pluginRoot"].as_str().and_then(|root| paths::resolve(home, root));
+                let base =
+                    value["metadata"]["pluginRoot"].as_str().and_then(|root| paths::resolve(home, root));
                 for (index, entry) in value["plugins"].as_array().into_iter().flatten().enumerate() {
                     let is_local = entry["source"]["source"] == "local";
-                    let source = entry["source"].as_str().or(entry["source"]["path"].as_str().filter(|_| is_local));
-                    let from = |source: &str| paths::resolve(base.as_deref().filter(|_| !source.starts_with("./")).unwrap_or(home), source);
+                    let source =
+                        entry["source"].as_str().or(entry["source"]["path"].as_str().filter(|_| is_local));
+                    let from = |source: &str| {
+                        paths::resolve(
+                            base.as_deref().filter(|_| !source.starts_with("./")).unwrap_or(home),
+                            source,
+                        )
+                    };
                     if let (Some(name), Some(folder)) = (entry["name"].as_str(), source.and_then(from)) {
-                        plugins.entry(name.to_owned()).or_default().add(&file, &format!("/plugins/{index}"), entry, &folder);
+                        plugins.entry(name.to_owned()).or_default().add(
+                            &file,
+                            &format!("/plugins/{index}"),
+                            entry,
+                            &folder,
+                        );
                     }
                 }
             }
@@ -71,7 +91,9 @@ fn home_of(path: &str) -> &str {
 impl Plugin {
     fn add(&mut self, file: &File, pointer: &str, entry: &Value, folder: &str) {
         match entry["skills"].as_array() {
-            Some(listed) => self.folders.extend(listed.iter().filter_map(|path| paths::resolve(folder, path.as_str()?))),
+            Some(listed) => {
+                self.folders.extend(listed.iter().filter_map(|path| paths::resolve(folder, path.as_str()?)))
+            }
             None => self.folders.push(folder.to_owned()),
         }
         self.add_version(file, pointer, entry);
@@ -82,10 +104,14 @@ impl Plugin {
         if entry["version"].is_null() || self.versions.iter().any(|(known, _)| *known == place) {
             return;
         }
-        let written = entry["version"].as_str().map_or_else(|| manifest::source_text(file, &place), str::to_owned);
+        let written =
+            entry["version"].as_str().map_or_else(|| manifest::source_text(file, &place), str::to_owned);
         match version::parse(&written) {
             Some(version) => self.versions.push((place, version)),
-            None => self.findings.push(Finding::new("version-invalid", place, "cannot read this `version`").help("write a version such as `1.2.0`")),
+            None => self.findings.push(
+                Finding::new("version-invalid", place, "cannot read this `version`")
+                    .help("write a version such as `1.2.0`"),
+            ),
         }
     }
 }

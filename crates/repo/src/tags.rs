@@ -45,7 +45,11 @@ impl Tags {
                 if let (Some(name), Some(target)) = (name, reference.target())
                     && let Some((unit, version)) = pattern.split(name)
                 {
-                    by_unit.entry(unit.to_owned()).or_default().push(Tag { name: name.to_owned(), version, target });
+                    by_unit.entry(unit.to_owned()).or_default().push(Tag {
+                        name: name.to_owned(),
+                        version,
+                        target,
+                    });
                 }
             }
             Ok::<_, git2::Error>(())
@@ -68,7 +72,8 @@ impl Tags {
     pub fn open(&self, tag: &Tag) -> Result<Tagged> {
         self.git.with(|repository| {
             let object = repository.find_object(tag.target, None).map_err(explain)?;
-            let Some(annotated) = object.as_tag().filter(|tag| tag.target_type() == Some(ObjectType::Commit)) else {
+            let Some(annotated) = object.as_tag().filter(|tag| tag.target_type() == Some(ObjectType::Commit))
+            else {
                 let commit = object.peel_to_commit().map_or(tag.target, |commit| commit.id());
                 return Ok(Tagged { commit, release: None });
             };
@@ -87,7 +92,8 @@ pub fn tag_name(config: &Config, unit: &str, version: &Version) -> String {
 /// A title, the changes in words, and the record.
 pub fn tag_message(release: &Release) -> String {
     let mut message = format!("{} {}\n\n", release.unit, release.version).trim_start().to_owned();
-    let changes = release.skills.iter().flat_map(|skill| skill.changes.iter().map(move |change| (skill, change)));
+    let changes =
+        release.skills.iter().flat_map(|skill| skill.changes.iter().map(move |change| (skill, change)));
     for (skill, change) in changes.take(LISTED_CHANGES) {
         let breaking = if change.breaking { "BREAKING: " } else { "" };
         let line = format!("- {breaking}{}: {}", skill.spec.name, change.message);
@@ -101,17 +107,27 @@ fn record(name: &str, message: &str) -> Result<Option<Release>, Failure> {
     let Some((_, rest)) = message.rsplit_once(MARKER) else { return Ok(None) };
     let mut lines = rest.lines();
     if lines.next().and_then(|format| format.trim().parse().ok()) != Some(RELEASE_FORMAT) {
-        return Err(Failure::new(format!("the tag `{name}` was made by a newer Skillquay"), "upgrade Skillquay"));
+        return Err(Failure::new(
+            format!("the tag `{name}` was made by a newer Skillquay"),
+            "upgrade Skillquay",
+        ));
     }
     serde_json::from_str(lines.next().unwrap_or_default()).map(Some).map_err(|error| {
-        Failure::new(format!("the record in the tag `{name}` is damaged: {error}"), "restore the tag with `git fetch --tags --force`")
+        Failure::new(
+            format!("the record in the tag `{name}` is damaged: {error}"),
+            "restore the tag with `git fetch --tags --force`",
+        )
     })
 }
 
 pub(crate) fn check_pattern(pattern: &str) -> Result<(), &'static str> {
     let parsed = Pattern::new(pattern).ok_or("the tag pattern lacks `{version}`")?;
-    if parsed.between == Some("") || [parsed.before, parsed.between.unwrap_or_default(), parsed.after].concat().contains(['{', '}']) {
-        return Err("a tag pattern holds `{version}` once, and may hold `{name}` once, before it and set apart from it");
+    if parsed.between == Some("")
+        || [parsed.before, parsed.between.unwrap_or_default(), parsed.after].concat().contains(['{', '}'])
+    {
+        return Err(
+            "a tag pattern holds `{version}` once, and may hold `{name}` once, before it and set apart from it",
+        );
     }
     let sample = pattern.replace("{name}", "name").replace("{version}", "1.0.0");
     if git2::Tag::is_valid_name(&sample) { Ok(()) } else { Err("git does not allow tags of this form") }
@@ -127,7 +143,8 @@ struct Pattern<'a> {
 impl<'a> Pattern<'a> {
     fn new(pattern: &'a str) -> Option<Self> {
         let (head, after) = pattern.split_once("{version}")?;
-        let (before, between) = head.split_once("{name}").map_or((head, None), |(before, between)| (before, Some(between)));
+        let (before, between) =
+            head.split_once("{name}").map_or((head, None), |(before, between)| (before, Some(between)));
         Some(Self { before, between, after })
     }
 
@@ -135,7 +152,8 @@ impl<'a> Pattern<'a> {
     fn split<'n>(&self, name: &'n str) -> Option<(&'n str, Version)> {
         let rest = name.strip_prefix(self.before)?.strip_suffix(self.after)?;
         let Some(between) = self.between else { return Some(("", version::parse(rest)?)) };
-        let cuts = || rest.match_indices(between).map(|(index, _)| (&rest[..index], &rest[index + between.len()..]));
+        let cuts =
+            || rest.match_indices(between).map(|(index, _)| (&rest[..index], &rest[index + between.len()..]));
         // Under `{name}-{version}`, `s3-2-1.0.0` is version 1.0.0 of `s3-2`, so full versions come first.
         cuts()
             .find_map(|(unit, text)| Some((unit, Version::parse(text).ok()?)))
@@ -155,7 +173,12 @@ mod tests {
         let release = record("a@1.0.0", message).unwrap().unwrap();
         assert!(release.skills[0].spec.scope.contains(&skillquay_model::Capability::FsRead));
         assert_eq!(record("a@1.0.0", &tag_message(&release)).unwrap(), Some(release));
-        assert!(record("a@1.0.0", &message.replace("Release: 1", "Release: 2")).unwrap_err().message.contains("newer"));
+        assert!(
+            record("a@1.0.0", &message.replace("Release: 1", "Release: 2"))
+                .unwrap_err()
+                .message
+                .contains("newer")
+        );
     }
 
     proptest::proptest! {

@@ -27,7 +27,8 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
     for (path, copies) in by_file {
         let file = project.snapshot.read(path).with_context(|| format!("cannot read `{path}`"))?;
         let mut text = file.text().unwrap_or_default().to_owned();
-        let mut located: Vec<_> = copies.iter().map(|(at, old, unit)| (skillquay_repo::locate(&file, at), *old, unit)).collect();
+        let mut located: Vec<_> =
+            copies.iter().map(|(at, old, unit)| (skillquay_repo::locate(&file, at), *old, unit)).collect();
         located.sort_by_key(|(range, ..)| std::cmp::Reverse(range.start));
         for (range, old, unit) in located {
             let written = &text[range.clone()];
@@ -38,11 +39,15 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
             }
             let new = format!("{}{}", if bare.starts_with('v') { "v" } else { "" }, unit.version);
             let needs_quotes = bare == written && paths::extension(path).eq_ignore_ascii_case("json");
-            let replacement = if needs_quotes { format!("\"{new}\"") } else { written.replacen(bare.trim(), &new, 1) };
+            let replacement =
+                if needs_quotes { format!("\"{new}\"") } else { written.replacen(bare.trim(), &new, 1) };
             text.replace_range(range, &replacement);
         }
         let bom = if file.has_bom() { "\u{feff}" } else { "" };
-        let raised = copies.iter().map(|(_, old, unit)| (unit.name.clone(), (*old).clone(), unit.version.clone())).collect();
+        let raised = copies
+            .iter()
+            .map(|(_, old, unit)| (unit.name.clone(), (*old).clone(), unit.version.clone()))
+            .collect();
         edits.push(Edit { file: path.to_owned(), content: [bom, &text].concat().into_bytes(), raised });
     }
     Ok(edits)

@@ -30,7 +30,12 @@ impl Past {
     /// Takes the state at the base for a release.
     pub fn assume(&mut self, content: Vec<ReleasedSkill>, declared: Option<Version>) {
         let content = Content::from(content);
-        self.stable.extend(declared.iter().filter(|version| version.pre.is_empty()).map(|version| (version.clone(), content.clone())));
+        self.stable.extend(
+            declared
+                .iter()
+                .filter(|version| version.pre.is_empty())
+                .map(|version| (version.clone(), content.clone())),
+        );
         self.last = Some(content);
         self.previous = declared;
     }
@@ -67,7 +72,8 @@ impl History {
             let Some(release) = tagged.release else { continue };
             let (content, is_reachable) = (Content::from(release.skills), repository.reaches(tagged.commit)?);
             if is_reachable && past.last.is_none() {
-                (past.last, past.previous, past.is_tagged) = (Some(content.clone()), Some(version.clone()), true);
+                (past.last, past.previous, past.is_tagged) =
+                    (Some(content.clone()), Some(version.clone()), true);
             }
             if version.pre.is_empty() && (is_reachable || past.stable.is_empty()) {
                 past.stable.push((version.clone(), content));
@@ -85,8 +91,17 @@ impl Repository {
         if commit == self.tip {
             return Ok(true);
         }
-        let walk = || (!self.git.is_shallow()).then(|| self.git.ancestors(self.tip)).transpose().map_err(|error| format!("{error:#}"));
-        let ancestors = self.ancestors.get_or_init(walk).as_ref().map_err(|error| anyhow!("cannot read the history: {error}"))?;
+        let walk = || {
+            (!self.git.is_shallow())
+                .then(|| self.git.ancestors(self.tip))
+                .transpose()
+                .map_err(|error| format!("{error:#}"))
+        };
+        let ancestors = self
+            .ancestors
+            .get_or_init(walk)
+            .as_ref()
+            .map_err(|error| anyhow!("cannot read the history: {error}"))?;
         Ok(ancestors.as_ref().is_none_or(|ancestors| ancestors.contains(&commit)))
     }
 }

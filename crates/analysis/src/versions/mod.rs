@@ -44,7 +44,10 @@ pub struct Unit {
 pub fn plan(project: &Project, base: Option<&Project>) -> Result<Vec<Unit>> {
     let history = History::of(project)?;
     let at_base: FxHashMap<_, _> = match base {
-        Some(base) => units::group(base, &history)?.into_iter().map(|group| (group.name.clone(), (base, group))).collect(),
+        Some(base) => units::group(base, &history)?
+            .into_iter()
+            .map(|group| (group.name.clone(), (base, group)))
+            .collect(),
         None => FxHashMap::default(),
     };
     let plan_one = |group: Group| {
@@ -59,13 +62,21 @@ pub fn plan(project: &Project, base: Option<&Project>) -> Result<Vec<Unit>> {
 
 impl Unit {
     fn new(project: &Project, mut group: Group, past: &Past) -> Self {
-        let members: Vec<_> = group.skills.iter().map(|index| &project.skills[*index]).zip(&group.names).collect();
+        let members: Vec<_> =
+            group.skills.iter().map(|index| &project.skills[*index]).zip(&group.names).collect();
         let since_last = difference(&members, past.last.as_deref());
-        let size = |changes: &[Vec<Change>]| changes.iter().flatten().map(|change| change.bump).max().unwrap_or_default();
-        let decision = next::decide(past, size(&since_last), group.declared(), |other| size(&difference(&members, Some(other))));
+        let size = |changes: &[Vec<Change>]| {
+            changes.iter().flatten().map(|change| change.bump).max().unwrap_or_default()
+        };
+        let decision = next::decide(past, size(&since_last), group.declared(), |other| {
+            size(&difference(&members, Some(other)))
+        });
 
         // A contract that could not be read says nothing about the version; its own error holds the unit back.
-        let is_broken = |skill: &Skill| skill.spec.is_callable() && skill.spec.input.is_none() || skill.findings.iter().any(|finding| finding.rule == "manifest-invalid");
+        let is_broken = |skill: &Skill| {
+            skill.spec.is_callable() && skill.spec.input.is_none()
+                || skill.findings.iter().any(|finding| finding.rule == "manifest-invalid")
+        };
         let outdated = if members.iter().any(|(skill, _)| is_broken(skill)) {
             Vec::new()
         } else {
@@ -89,7 +100,8 @@ impl Unit {
     /// The record for this unit's tag.
     pub fn release(&self, project: &Project) -> Release {
         let members = self.skills.iter().zip(&self.names).zip(&self.changes);
-        let skills = members.map(|((index, name), changes)| released(&project.skills[*index], name, changes.clone()));
+        let skills =
+            members.map(|((index, name), changes)| released(&project.skills[*index], name, changes.clone()));
         Release { unit: self.name.clone(), version: self.version.clone(), skills: skills.collect() }
     }
 }
@@ -105,7 +117,12 @@ fn released(skill: &Skill, name: &str, changes: Vec<Change>) -> ReleasedSkill {
 }
 
 fn record(project: &Project, group: &Group) -> Vec<ReleasedSkill> {
-    group.skills.iter().zip(&group.names).map(|(index, name)| released(&project.skills[*index], name, Vec::new())).collect()
+    group
+        .skills
+        .iter()
+        .zip(&group.names)
+        .map(|(index, name)| released(&project.skills[*index], name, Vec::new()))
+        .collect()
 }
 
 /// What changed in each member since `old`. Skills that left the unit are listed under its first member.
@@ -117,10 +134,12 @@ fn difference(members: &[(&Skill, &String)], old: Option<&[ReleasedSkill]>) -> V
         .map(|(skill, name)| match old.remove(name) {
             None => vec![whole(Bump::Minor, "the skill is new")],
             // The same bytes keep the contract that their tag recorded, whatever this Skillquay derives from them.
-            Some(old) if skill.has_digest(&old.digest) => match old.spec.dependencies == skill.spec.dependencies {
-                true => Vec::new(),
-                false => vec![whole(Bump::Patch, "its dependencies changed")],
-            },
+            Some(old) if skill.has_digest(&old.digest) => {
+                match old.spec.dependencies == skill.spec.dependencies {
+                    true => Vec::new(),
+                    false => vec![whole(Bump::Patch, "its dependencies changed")],
+                }
+            }
             Some(old) => {
                 let mut changes = changes::between(&old.spec, &skill.spec);
                 if changes.iter().all(|change| change.bump == Bump::None) {
@@ -132,6 +151,8 @@ fn difference(members: &[(&Skill, &String)], old: Option<&[ReleasedSkill]>) -> V
         .collect();
     let mut removed: Vec<_> = old.into_keys().collect();
     removed.sort();
-    changes[0].extend(removed.into_iter().map(|name| whole(Bump::Major, &format!("the skill `{name}` was removed"))));
+    changes[0].extend(
+        removed.into_iter().map(|name| whole(Bump::Major, &format!("the skill `{name}` was removed"))),
+    );
     changes
 }

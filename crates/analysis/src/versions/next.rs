@@ -10,13 +10,30 @@ pub(super) struct Decision {
 }
 
 /// `bump` is the size of the change since `past.last`; `bump_since` gives it for another release.
-pub(super) fn decide(past: &Past, bump: Bump, declared: Option<&Version>, bump_since: impl Fn(&[ReleasedSkill]) -> Bump) -> Decision {
-    if let Some(previous) = past.previous.as_ref().filter(|previous| bump == Bump::None && declared.is_none_or(|declared| declared == *previous)) {
+pub(super) fn decide(
+    past: &Past,
+    bump: Bump,
+    declared: Option<&Version>,
+    bump_since: impl Fn(&[ReleasedSkill]) -> Bump,
+) -> Decision {
+    if let Some(previous) = past
+        .previous
+        .as_ref()
+        .filter(|previous| bump == Bump::None && declared.is_none_or(|declared| declared == *previous))
+    {
         return Decision { version: previous.clone(), is_new: !past.is_tagged };
     }
-    let sizes: Vec<_> = past.stable.iter().map(|(version, content)| (version, if past.previous.as_ref() == Some(version) { bump } else { bump_since(content) })).collect();
+    let sizes: Vec<_> = past
+        .stable
+        .iter()
+        .map(|(version, content)| {
+            (version, if past.previous.as_ref() == Some(version) { bump } else { bump_since(content) })
+        })
+        .collect();
     // On a branch that was squashed into main, this very release exists but is not behind the commit.
-    if let Some((version, _)) = sizes.iter().find(|(version, size)| *size == Bump::None && declared == Some(*version)) {
+    if let Some((version, _)) =
+        sizes.iter().find(|(version, size)| *size == Bump::None && declared == Some(*version))
+    {
         return Decision { version: (*version).clone(), is_new: false };
     }
 
@@ -24,9 +41,11 @@ pub(super) fn decide(past: &Past, bump: Bump, declared: Option<&Version>, bump_s
     let floor = past.floor.as_ref().max(past.previous.as_ref());
     let stable = |version: &Version| Version::new(version.major, version.minor, version.patch);
     let is_enough = |declared: &&Version| {
-        required.as_ref().is_none_or(|required| stable(declared) >= *required) && floor.is_none_or(|floor| declared.cmp_precedence(floor).is_gt())
+        required.as_ref().is_none_or(|required| stable(declared) >= *required)
+            && floor.is_none_or(|floor| declared.cmp_precedence(floor).is_gt())
     };
-    let above_floor = floor.map(|floor| if floor.pre.is_empty() { Bump::Patch.apply(floor) } else { stable(floor) });
+    let above_floor =
+        floor.map(|floor| if floor.pre.is_empty() { Bump::Patch.apply(floor) } else { stable(floor) });
     let least = required.clone().max(above_floor).unwrap_or(version::FIRST);
     let version = match declared {
         Some(declared) if is_enough(&declared) => declared.clone(),
@@ -40,29 +59,45 @@ pub(super) fn decide(past: &Past, bump: Bump, declared: Option<&Version>, bump_s
 fn next_candidate(declared: &Version, least: Version, floor: Option<&Version>) -> Version {
     let same = Version { pre: declared.pre.clone(), ..least.clone() };
     let Some(floor) = floor.filter(|floor| same.cmp_precedence(floor).is_le()) else { return same };
-    let counted = floor.pre.rsplit_once('.').and_then(|(label, number)| Some((label, number.parse::<u32>().ok()?)));
+    let counted =
+        floor.pre.rsplit_once('.').and_then(|(label, number)| Some((label, number.parse::<u32>().ok()?)));
     let (label, number) = counted.unwrap_or((&floor.pre, 0));
     Version::parse(&format!("{least}-{label}.{}", u64::from(number) + 1)).unwrap_or(least)
 }
 
-pub(super) fn findings(decision: &Decision, copies: &[(Place, Version)], past: &Past, changes: &[Vec<Change>]) -> Vec<Finding> {
-    let Some((highest_place, highest)) = copies.iter().rev().max_by_key(|(_, version)| version) else { return Vec::new() };
+pub(super) fn findings(
+    decision: &Decision,
+    copies: &[(Place, Version)],
+    past: &Past,
+    changes: &[Vec<Change>],
+) -> Vec<Finding> {
+    let Some((highest_place, highest)) = copies.iter().rev().max_by_key(|(_, version)| version) else {
+        return Vec::new();
+    };
     let help = format!("write `{}`, or run `skillquay bump`", decision.version);
     let mut findings: Vec<_> = copies
         .iter()
         .filter(|(_, version)| version != highest)
         .map(|(place, version)| {
-            Finding::new("version-drift", place.clone(), format!("this copy of the version is {version}, but `{}` has {highest}", highest_place.file))
-                .related(highest_place.clone(), "the other copy")
-                .help(&help)
+            Finding::new(
+                "version-drift",
+                place.clone(),
+                format!("this copy of the version is {version}, but `{}` has {highest}", highest_place.file),
+            )
+            .related(highest_place.clone(), "the other copy")
+            .help(&help)
         })
         .collect();
     if *highest != decision.version {
         let largest = changes.iter().flatten().rev().max_by_key(|change| change.bump);
         let reason = match (largest, &past.previous, &past.floor) {
-            (_, previous, Some(floor)) if previous.as_ref() != Some(floor) && highest <= floor => format!("{floor} is already tagged"),
+            (_, previous, Some(floor)) if previous.as_ref() != Some(floor) && highest <= floor => {
+                format!("{floor} is already tagged")
+            }
             (Some(change), Some(previous), _) => format!("since {previous}, {}", change.message),
-            (_, previous, floor) => format!("it follows {}", floor.as_ref().or(previous.as_ref()).unwrap_or(highest)),
+            (_, previous, floor) => {
+                format!("it follows {}", floor.as_ref().or(previous.as_ref()).unwrap_or(highest))
+            }
         };
         let message = format!("the version must be at least {}: {reason}", decision.version);
         findings.push(Finding::new("version-too-low", highest_place.clone(), message).help(help));

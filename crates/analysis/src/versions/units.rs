@@ -39,12 +39,19 @@ fn is_one_unit(config: &Config) -> bool {
 pub(super) fn group(project: &Project, history: &History) -> Result<Vec<Group>> {
     let config = project.config();
     let plugins = if are_shared(config) { skillquay_repo::plugins(&project.snapshot) } else { Vec::new() };
-    let by_folder: FxHashMap<&str, _> = plugins.iter().rev().flat_map(|plugin| plugin.folders.iter().map(move |folder| (folder.as_str(), plugin))).collect();
+    let by_folder: FxHashMap<&str, _> = plugins
+        .iter()
+        .rev()
+        .flat_map(|plugin| plugin.folders.iter().map(move |folder| (folder.as_str(), plugin)))
+        .collect();
     let mut groups: BTreeMap<String, Group> = BTreeMap::new();
     for ((index, skill), name) in project.skills.iter().enumerate().zip(released_names(project, history)?) {
-        let plugin = std::iter::once(skill.path.as_str()).chain(paths::ancestors(&skill.path)).find_map(|folder| by_folder.get(folder));
+        let plugin = std::iter::once(skill.path.as_str())
+            .chain(paths::ancestors(&skill.path))
+            .find_map(|folder| by_folder.get(folder));
         // Under one tag for the whole repository, only a plugin that spans it speaks for its version.
-        let plugin = plugin.filter(|_| !is_one_unit(config) || config.units == Units::Plugins || plugins.len() == 1);
+        let plugin =
+            plugin.filter(|_| !is_one_unit(config) || config.units == Units::Plugins || plugins.len() == 1);
         let unit = match plugin {
             _ if is_one_unit(config) => String::new(),
             Some(plugin) => slug(&plugin.name),
@@ -56,7 +63,9 @@ pub(super) fn group(project: &Project, history: &History) -> Result<Vec<Group>> 
                 extend_once(&mut group.copies, &plugin.versions);
                 extend_once(&mut group.findings, &plugin.findings);
             }
-            None => group.copies.extend(skill.version.clone().map(|version| (skill.place(Field::Version), version))),
+            None => group
+                .copies
+                .extend(skill.version.clone().map(|version| (skill.place(Field::Version), version))),
         }
         group.skills.push(index);
         group.names.push(name);
@@ -74,8 +83,11 @@ fn extend_once<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
 /// released under it keeps it, so that a newcomer never takes over what others have installed.
 fn released_names(project: &Project, history: &History) -> Result<Vec<String>> {
     let mut namesakes: FxHashMap<String, Vec<(&str, bool)>> = FxHashMap::default();
-    let analysed = project.skills.iter().map(|skill| (&skill.spec.name, skill.path.as_str(), skill.spec.is_callable()));
-    for (name, path, is_callable) in analysed.chain(project.other_names().iter().map(|(name, path)| (name, path.as_str(), false))) {
+    let analysed =
+        project.skills.iter().map(|skill| (&skill.spec.name, skill.path.as_str(), skill.spec.is_callable()));
+    for (name, path, is_callable) in
+        analysed.chain(project.other_names().iter().map(|(name, path)| (name, path.as_str(), false)))
+    {
         namesakes.entry(slug(name)).or_default().push((path, is_callable));
     }
     let name_of = |skill: &Skill| {
@@ -84,8 +96,11 @@ fn released_names(project: &Project, history: &History) -> Result<Vec<String>> {
             [_] => skill.spec.is_callable() || !history.has_tags(&slug(&skill.path)),
             all => {
                 let last = history.past(&unit)?.last;
-                let was_released = |path: &str| last.iter().flat_map(|skills| skills.iter()).any(|released| released.path == path);
-                let holder = all.iter().min_by_key(|(path, is_callable)| (!is_callable, !was_released(path), *path));
+                let was_released = |path: &str| {
+                    last.iter().flat_map(|skills| skills.iter()).any(|released| released.path == path)
+                };
+                let holder =
+                    all.iter().min_by_key(|(path, is_callable)| (!is_callable, !was_released(path), *path));
                 holder.is_some_and(|(path, _)| *path == skill.path)
             }
         };

@@ -44,7 +44,11 @@ fn search(text: &str, pointer: &str, wants_key: bool) -> Range<usize> {
 }
 
 /// Advances to the child `wanted` of the container that `parent` has just opened.
-fn child<'a>(parent: &Event<'a>, wanted: &str, nodes: &mut impl Iterator<Item = Node<'a>>) -> Option<(Option<Range<usize>>, Node<'a>)> {
+fn child<'a>(
+    parent: &Event<'a>,
+    wanted: &str,
+    nodes: &mut impl Iterator<Item = Node<'a>>,
+) -> Option<(Option<Range<usize>>, Node<'a>)> {
     if !is_start(parent) {
         return None;
     }

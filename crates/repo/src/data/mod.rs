@@ -23,16 +23,22 @@ pub fn parse(file: &File) -> Result<Value, Finding> {
     }
     check_size(file, text)?;
     serde_json::from_str(text).map_err(|error| {
-        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let line_start: usize =
+            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-        invalid(point(file, line_start + error.column().saturating_sub(1)), format!("invalid JSON: {message}"))
-            .help("JSON takes double quotes, no comments, no trailing commas and at most 127 levels")
+        invalid(
+            point(file, line_start + error.column().saturating_sub(1)),
+            format!("invalid JSON: {message}"),
+        )
+        .help("JSON takes double quotes, no comments, no trailing commas and at most 127 levels")
     })
 }
 
 pub(crate) fn text_of(file: &File) -> Result<&str, Finding> {
-    file.text().ok_or_else(|| invalid(Place::file(&file.path), "this file is not UTF-8 text").help("save it as UTF-8"))
+    file.text().ok_or_else(|| {
+        invalid(Place::file(&file.path), "this file is not UTF-8 text").help("save it as UTF-8")
+    })
 }
 
 /// Reads the YAML in one part of a text file.
@@ -70,7 +76,9 @@ fn advise(text: &str, offset: usize) -> (usize, &'static str) {
         if start > offset {
             break;
         }
-        let is_loose_text = line.starts_with(char::is_alphanumeric) && !line.contains(": ") && !line.trim_end().ends_with(':');
+        let is_loose_text = line.starts_with(char::is_alphanumeric)
+            && !line.contains(": ")
+            && !line.trim_end().ends_with(':');
         if is_loose_text {
             return (start, "indent a line that continues a value, and put a space after the `:` of a key");
         }
@@ -91,8 +99,10 @@ fn check_size(file: &File, text: &str) -> Result<(), Finding> {
     if text.len() <= MAX_BYTES {
         return Ok(());
     }
-    let message = format!("{} bytes of YAML or JSON are more than the limit of {} MiB", text.len(), MAX_BYTES >> 20);
-    Err(Finding::new("file-too-large", Place::file(&file.path), message).help("move bulk data to a file of its own"))
+    let message =
+        format!("{} bytes of YAML or JSON are more than the limit of {} MiB", text.len(), MAX_BYTES >> 20);
+    Err(Finding::new("file-too-large", Place::file(&file.path), message)
+        .help("move bulk data to a file of its own"))
 }
 
 /// The character at `offset`.

@@ -20,9 +20,14 @@ pub(super) struct Cache(Mutex<FxHashMap<String, Listed>>);
 impl Cache {
     pub(super) fn fill(&self, snapshot: &Snapshot, skill: &mut Skill) {
         let Some(handler) = skill.spec.hosted_handler() else { return };
-        let names = if handler.language == Language::Python { &DEPENDENCY_FILES[..2] } else { &DEPENDENCY_FILES[2..] };
+        let names = if handler.language == Language::Python {
+            &DEPENDENCY_FILES[..2]
+        } else {
+            &DEPENDENCY_FILES[2..]
+        };
         let start = paths::join(&skill.path, &handler.file);
-        let nearby = paths::ancestors(&start).flat_map(|folder| names.iter().map(move |name| paths::join(folder, name)));
+        let nearby = paths::ancestors(&start)
+            .flat_map(|folder| names.iter().map(move |name| paths::join(folder, name)));
         for path in nearby.filter(|path| snapshot.entry(path).is_some()) {
             match skill.file(&path).map_or_else(|| self.shared(snapshot, &path), listed) {
                 Ok(None) => continue,
@@ -43,13 +48,23 @@ impl Cache {
 fn listed(file: &File) -> Listed {
     let text = data::text_of(file)?;
     match file.name() {
-        "package.json" => Ok(data::parse(file)?.get("dependencies").and_then(Value::as_object).map(|packages| {
-            packages.iter().map(|(name, range)| manifest::requirement(name, range.as_str().unwrap_or_default(), false)).collect()
-        })),
+        "package.json" => {
+            Ok(data::parse(file)?.get("dependencies").and_then(Value::as_object).map(|packages| {
+                packages
+                    .iter()
+                    .map(|(name, range)| {
+                        manifest::requirement(name, range.as_str().unwrap_or_default(), false)
+                    })
+                    .collect()
+            }))
+        }
         "pyproject.toml" => {
             let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
-                data::invalid(Place::bytes(&file.path, error.span().unwrap_or(0..0)), format!("invalid TOML: {}", error.message()))
-                    .help("mend it, or list `dependencies` in the skill's manifest")
+                data::invalid(
+                    Place::bytes(&file.path, error.span().unwrap_or(0..0)),
+                    format!("invalid TOML: {}", error.message()),
+                )
+                .help("mend it, or list `dependencies` in the skill's manifest")
             })?;
             let list = table.get("project").and_then(|project| project.get("dependencies")?.as_array());
             Ok(list.map(|list| list.iter().filter_map(|item| Some(item.as_str()?.to_owned())).collect()))
@@ -58,7 +73,12 @@ fn listed(file: &File) -> Listed {
             // Options such as `-r` and `--hash` are left out.
             let lines = text.lines().filter_map(|line| line.split(" #").next()?.split(" --").next());
             let lines = lines.map(|line| line.trim().trim_end_matches('\\').trim_end());
-            Ok(Some(lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '-'])).map(str::to_owned).collect()))
+            Ok(Some(
+                lines
+                    .filter(|line| !line.is_empty() && !line.starts_with(['#', '-']))
+                    .map(str::to_owned)
+                    .collect(),
+            ))
         }
     }
 }

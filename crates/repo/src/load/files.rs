@@ -13,7 +13,9 @@ const CONTENT_FOLDERS: [&str; 5] = ["scripts", "assets", "references", "template
 
 pub(super) fn gather(snapshot: &Snapshot, discovery: &Discovery, candidate: &Candidate, skill: &mut Skill) {
     let mut gatherer = Gatherer { snapshot, candidate, skill, linked: 0 };
-    let is_own = |entry: &&Entry| discovery.above(&entry.path).next().is_some_and(|owner| owner.path == candidate.path);
+    let is_own = |entry: &&Entry| {
+        discovery.above(&entry.path).next().is_some_and(|owner| owner.path == candidate.path)
+    };
     if candidate.path.is_empty() && discovery.candidates.len() > 1 {
         gatherer.add_linked(is_own);
     } else {
@@ -49,20 +51,35 @@ impl Gatherer<'_> {
 
     fn add_folder(&mut self, target: String, link: &Entry, path: &str, entered: &mut Vec<String>) {
         if entered.contains(&target) || paths::within(&target, &link.path).is_some() {
-            let finding = Finding::new("dangling-symlink", Place::file(path), "this link leads back to a folder that holds it");
-            return self.skill.findings.push(finding.help("point it at the files that the skill needs, or delete it"));
+            let finding = Finding::new(
+                "dangling-symlink",
+                Place::file(path),
+                "this link leads back to a folder that holds it",
+            );
+            return self
+                .skill
+                .findings
+                .push(finding.help("point it at the files that the skill needs, or delete it"));
         }
         entered.push(target.clone());
         for entry in self.snapshot.entries_in(&target) {
             self.linked += 1;
             if self.linked == MAX_LINKED_ENTRIES + 1 {
-                let message = format!("symlinked folders add more than {MAX_LINKED_ENTRIES} files to this skill");
-                self.skill.findings.push(Finding::new("file-too-large", Place::file(path), message).help("link only what the skill needs"));
+                let message =
+                    format!("symlinked folders add more than {MAX_LINKED_ENTRIES} files to this skill");
+                self.skill.findings.push(
+                    Finding::new("file-too-large", Place::file(path), message)
+                        .help("link only what the skill needs"),
+                );
             }
             if self.linked > MAX_LINKED_ENTRIES {
                 break;
             }
-            self.add(entry, &paths::join(path, paths::within(&target, &entry.path).unwrap_or_default()), entered);
+            self.add(
+                entry,
+                &paths::join(path, paths::within(&target, &entry.path).unwrap_or_default()),
+                entered,
+            );
         }
         entered.pop();
     }
@@ -73,14 +90,21 @@ impl Gatherer<'_> {
         let mut pending: Vec<String> = self.candidate.markers.iter().map(|(_, path)| path.clone()).collect();
         let mut seen = FxHashSet::default();
         while let Some(target) = pending.pop() {
-            for entry in snapshot.entry(&target).into_iter().chain(snapshot.entries_in(&target)).filter(&is_own) {
+            for entry in
+                snapshot.entry(&target).into_iter().chain(snapshot.entries_in(&target)).filter(&is_own)
+            {
                 if !seen.insert(&entry.path) {
                     continue;
                 }
                 self.add(entry, &entry.path, &mut Vec::new());
-                let page = self.skill.files.last().filter(|file| file.path == entry.path && paths::extension(&file.path) == "md");
+                let page = self
+                    .skill
+                    .files
+                    .last()
+                    .filter(|file| file.path == entry.path && paths::extension(&file.path) == "md");
                 let links = page.and_then(File::text).map(markdown::links).unwrap_or_default();
-                let targets = links.iter().filter_map(|(link, _)| paths::resolve(paths::parent(&entry.path), link));
+                let targets =
+                    links.iter().filter_map(|(link, _)| paths::resolve(paths::parent(&entry.path), link));
                 pending.extend(targets.filter(|target| !target.is_empty()));
             }
         }
@@ -114,9 +138,13 @@ fn role_by_name(relative: &str) -> Role {
         Some("scripts") => folders.any(is_test_folder),
         Some(top) if CONTENT_FOLDERS.contains(&top) => false,
         _ => {
-            let is_python_test = name.ends_with(".py") && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest");
-            let is_script = matches!(paths::extension(name), "ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs");
-            is_python_test || (is_script && (stem.ends_with(".test") || stem.ends_with(".spec"))) || folders.any(is_test_folder)
+            let is_python_test = name.ends_with(".py")
+                && (stem.starts_with("test_") || stem.ends_with("_test") || stem == "conftest");
+            let is_script =
+                matches!(paths::extension(name), "ts" | "tsx" | "mts" | "js" | "jsx" | "mjs" | "cjs");
+            is_python_test
+                || (is_script && (stem.ends_with(".test") || stem.ends_with(".spec")))
+                || folders.any(is_test_folder)
         }
     };
     if is_test { Role::Test } else { Role::Source }

@@ -5,14 +5,27 @@ use skillquay_model::{Field, Finding, Handler, Language, Place, Skill, paths};
 use crate::discover::{HANDLER_FUNCTION, Marker, mentions};
 use crate::{Candidate, Snapshot};
 
-pub(super) fn choose(snapshot: &Snapshot, candidate: &Candidate, entrypoint: Option<String>, skill: &mut Skill) {
+pub(super) fn choose(
+    snapshot: &Snapshot,
+    candidate: &Candidate,
+    entrypoint: Option<String>,
+    skill: &mut Skill,
+) {
     let chosen = match entrypoint {
-        Some(entrypoint) => declared(snapshot, &entrypoint, skill).map_err(|finding| skill.findings.push(finding)).ok(),
+        Some(entrypoint) => {
+            declared(snapshot, &entrypoint, skill).map_err(|finding| skill.findings.push(finding)).ok()
+        }
         None => conventional(candidate, skill).map(|path| (path, HANDLER_FUNCTION.to_owned())),
     };
     skill.spec.handler = chosen.and_then(|(path, function)| {
         let file = paths::within(&skill.path, &path)?.to_owned();
-        Some(Handler { language: Language::of_path(&file)?, file, function, parameters: Vec::new(), input_parser: None })
+        Some(Handler {
+            language: Language::of_path(&file)?,
+            file,
+            function,
+            parameters: Vec::new(),
+            input_parser: None,
+        })
     });
 }
 
@@ -20,14 +33,28 @@ pub(super) fn choose(snapshot: &Snapshot, candidate: &Candidate, entrypoint: Opt
 fn declared(snapshot: &Snapshot, entrypoint: &str, skill: &mut Skill) -> Result<(String, String), Finding> {
     let (name, function) = entrypoint.split_once(':').unwrap_or((entrypoint, HANDLER_FUNCTION));
     let name = name.trim().replace('\\', "/");
-    let spellings = [paths::resolve(&skill.path, &name), Some(paths::join(&skill.path, &format!("{}.py", name.replace('.', "/")))), paths::resolve("", &name)];
-    let mut inside = spellings.into_iter().flatten().filter(|path| paths::within(&skill.path, path).is_some());
-    let fault = |message: String, help| Finding::new("handler-missing", skill.place(Field::Entrypoint), message).help(help);
-    let Some(file) = inside.find_map(|path| skill.file(&path).cloned().or_else(|| snapshot.read(&path).ok())) else {
-        return Err(fault(format!("the entrypoint `{name}` is not a file in the skill's folder"), "give its path from that folder, as `file` or `file:function`"));
+    let spellings = [
+        paths::resolve(&skill.path, &name),
+        Some(paths::join(&skill.path, &format!("{}.py", name.replace('.', "/")))),
+        paths::resolve("", &name),
+    ];
+    let mut inside =
+        spellings.into_iter().flatten().filter(|path| paths::within(&skill.path, path).is_some());
+    let fault = |message: String, help| {
+        Finding::new("handler-missing", skill.place(Field::Entrypoint), message).help(help)
+    };
+    let Some(file) = inside.find_map(|path| skill.file(&path).cloned().or_else(|| snapshot.read(&path).ok()))
+    else {
+        return Err(fault(
+            format!("the entrypoint `{name}` is not a file in the skill's folder"),
+            "give its path from that folder, as `file` or `file:function`",
+        ));
     };
     if Language::of_path(&file.path).is_none_or(|language| language == Language::Shell) {
-        return Err(fault(format!("the entrypoint `{name}` is not Python, TypeScript, JavaScript or Rust"), "serve it yourself, and give the skill an `endpoint` instead"));
+        return Err(fault(
+            format!("the entrypoint `{name}` is not Python, TypeScript, JavaScript or Rust"),
+            "serve it yourself, and give the skill an `endpoint` instead",
+        ));
     }
     let path = file.path.clone();
     skill.add_file(file);
@@ -37,20 +64,32 @@ fn declared(snapshot: &Snapshot, entrypoint: &str, skill: &mut Skill) -> Result<
 /// An `index.js` may be any script, so it counts only if it mentions `execute`. Beside a manifest, a
 /// file called `handler` or `execute` always counts, so that a misspelt function is reported.
 fn conventional(candidate: &Candidate, skill: &mut Skill) -> Option<String> {
-    let has_manifest = candidate.markers.iter().any(|(marker, _)| matches!(marker, Marker::Yaml | Marker::Json));
-    let files = candidate.markers.iter().filter(|(marker, _)| matches!(marker, Marker::Handler { .. })).filter_map(|(_, path)| skill.file(path));
+    let has_manifest =
+        candidate.markers.iter().any(|(marker, _)| matches!(marker, Marker::Yaml | Marker::Json));
+    let files = candidate
+        .markers
+        .iter()
+        .filter(|(marker, _)| matches!(marker, Marker::Handler { .. }))
+        .filter_map(|(_, path)| skill.file(path));
     let mut likely = files.clone().filter(|file| mentions(file, HANDLER_FUNCTION) || file.text().is_none());
-    let first = likely.next().or_else(|| files.clone().find(|file| has_manifest && !file.name().starts_with("index")))?.path.clone();
+    let first = likely
+        .next()
+        .or_else(|| files.clone().find(|file| has_manifest && !file.name().starts_with("index")))?
+        .path
+        .clone();
 
     // JavaScript beside TypeScript is taken to be its compiled form.
     let is_rival = |path: &String| {
         let pair = (Language::of_path(&first), Language::of_path(path));
         let stem = |path: &str| path.len() - paths::extension(path).len();
-        pair != (Some(Language::TypeScript), Some(Language::JavaScript)) && first[..stem(&first)] == path[..stem(path)]
+        pair != (Some(Language::TypeScript), Some(Language::JavaScript))
+            && first[..stem(&first)] == path[..stem(path)]
     };
     if let Some(rival) = likely.map(|file| file.path.clone()).find(is_rival) {
-        let message = format!("`{}` and `{}` are both handlers", paths::file_name(&first), paths::file_name(&rival));
-        let finding = Finding::new("manifest-conflict", Place::file(&first), message).related(Place::file(rival), "the other handler");
+        let message =
+            format!("`{}` and `{}` are both handlers", paths::file_name(&first), paths::file_name(&rival));
+        let finding = Finding::new("manifest-conflict", Place::file(&first), message)
+            .related(Place::file(rival), "the other handler");
         skill.findings.push(finding.help("remove one, or name one as `entrypoint` in the manifest"));
     }
     Some(first)

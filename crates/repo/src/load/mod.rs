@@ -33,7 +33,9 @@ impl<'a> Loader<'a> {
             let handler = skill.spec.handler.as_ref().map(|handler| paths::join(&skill.path, &handler.file));
             skill.main_file = handler.unwrap_or_else(|| candidate.markers[0].1.clone());
         }
-        let has_contract = [Field::Input, Field::Output, Field::Endpoint].iter().any(|field| skill.declared.contains_key(field));
+        let has_contract = [Field::Input, Field::Output, Field::Endpoint]
+            .iter()
+            .any(|field| skill.declared.contains_key(field));
         if has_contract || skill.spec.handler.is_some() {
             skill.spec.kind = Kind::Callable;
         }
@@ -49,7 +51,8 @@ impl<'a> Loader<'a> {
     /// The name of a skill, from its manifests alone.
     pub fn name(&self, candidate: &Candidate) -> String {
         let mut skill = Skill { path: candidate.path.clone(), ..Skill::default() };
-        let manifests = candidate.markers.iter().filter(|(marker, _)| !matches!(marker, Marker::Handler { .. }));
+        let manifests =
+            candidate.markers.iter().filter(|(marker, _)| !matches!(marker, Marker::Handler { .. }));
         manifests.filter_map(|(_, path)| self.snapshot.read(path).ok()).for_each(|file| skill.add_file(file));
         manifest::read(self.snapshot, candidate, &mut skill);
         if skill.spec.name.is_empty() { self.name_from_path(candidate) } else { skill.spec.name }
@@ -57,12 +60,21 @@ impl<'a> Loader<'a> {
 
     /// `skills/finance/stock_price` is `finance_stock_price`. Agents know a `SKILL.md` by its folder alone.
     fn name_from_path(&self, candidate: &Candidate) -> String {
-        let (path, is_instructions) = (candidate.path.as_str(), matches!(candidate.markers[..], [(Marker::Instructions, _)]));
+        let (path, is_instructions) =
+            (candidate.path.as_str(), matches!(candidate.markers[..], [(Marker::Instructions, _)]));
         if path.is_empty() {
-            return self.snapshot.root().file_name().map_or("skill".into(), |name| name.to_string_lossy().into_owned());
+            return self
+                .snapshot
+                .root()
+                .file_name()
+                .map_or("skill".into(), |name| name.to_string_lossy().into_owned());
         }
-        let is_home = |folder: &&str| paths::file_name(folder) == "skills" || self.snapshot.config.skills.iter().any(|home| home == folder);
-        let home = paths::ancestors(path).find(|folder| is_instructions || is_home(folder)).unwrap_or_default();
+        let is_home = |folder: &&str| {
+            paths::file_name(folder) == "skills"
+                || self.snapshot.config.skills.iter().any(|home| home == folder)
+        };
+        let home =
+            paths::ancestors(path).find(|folder| is_instructions || is_home(folder)).unwrap_or_default();
         let name = paths::within(home, path).unwrap_or(path).trim_start_matches('.');
         if is_instructions { name.to_owned() } else { name.replace(['/', ' '], "_") }
     }

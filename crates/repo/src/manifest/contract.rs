@@ -8,14 +8,44 @@ use crate::{Snapshot, data};
 
 /// Keywords whose value is an object or a string, and so could be taken for a parameter's.
 const AMBIGUOUS_KEYWORDS: [&str; 17] = [
-    "items", "contains", "not", "if", "then", "else", "const", "default", "additionalProperties", "patternProperties", "propertyNames",
-    "unevaluatedProperties", "unevaluatedItems", "dependentSchemas", "dependentRequired", "dependencies", "definitions",
+    "items",
+    "contains",
+    "not",
+    "if",
+    "then",
+    "else",
+    "const",
+    "default",
+    "additionalProperties",
+    "patternProperties",
+    "propertyNames",
+    "unevaluatedProperties",
+    "unevaluatedItems",
+    "dependentSchemas",
+    "dependentRequired",
+    "dependencies",
+    "definitions",
 ];
 const TEXT_KEYWORDS: [&str; 4] = ["description", "title", "format", "pattern"];
 /// What a parameter may carry over into its schema.
 const KEPT_KEYWORDS: [&str; 17] = [
-    "description", "title", "default", "enum", "format", "pattern", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength",
-    "maxLength", "minItems", "maxItems", "examples", "$ref", "additionalProperties",
+    "description",
+    "title",
+    "default",
+    "enum",
+    "format",
+    "pattern",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "minLength",
+    "maxLength",
+    "minItems",
+    "maxItems",
+    "examples",
+    "$ref",
+    "additionalProperties",
 ];
 
 pub(super) fn apply(snapshot: &Snapshot, field: Field, value: Value, mut place: Place, skill: &mut Skill) {
@@ -23,7 +53,9 @@ pub(super) fn apply(snapshot: &Snapshot, field: Field, value: Value, mut place: 
         Value::String(path) if references::is_file(&path) => Ok(json!({ "$ref": path })),
         Value::String(name) => typed(&name).map(Value::Object).ok_or_else(|| unreadable(&place)),
         Value::Array(_) => object_of(&value, &place, field, &mut skill.findings),
-        Value::Object(ref map) if is_parameter_map(map) => object_of(&value, &place, field, &mut skill.findings),
+        Value::Object(ref map) if is_parameter_map(map) => {
+            object_of(&value, &place, field, &mut skill.findings)
+        }
         Value::Object(_) | Value::Bool(_) => Ok(value),
         _ => Err(unreadable(&place)),
     };
@@ -52,18 +84,37 @@ pub(super) fn is_schema(value: &Value) -> bool {
 /// `{q: {type: string, required: true}}` looks like a schema, but its keys are names.
 fn is_parameter_map(map: &Map<String, Value>) -> bool {
     let is_keyword = |key: &str, value: &Value| {
-        key.starts_with('$') || key.starts_with("x-") || AMBIGUOUS_KEYWORDS.contains(&key) || (TEXT_KEYWORDS.contains(&key) && value.is_string())
+        key.starts_with('$')
+            || key.starts_with("x-")
+            || AMBIGUOUS_KEYWORDS.contains(&key)
+            || (TEXT_KEYWORDS.contains(&key) && value.is_string())
     };
-    let is_structural = |key: &str, value: &Value| matches!(key, "type" | "$ref") && value.is_string() || key == "properties" && !value["type"].is_string();
+    let is_structural = |key: &str, value: &Value| {
+        matches!(key, "type" | "$ref") && value.is_string()
+            || key == "properties" && !value["type"].is_string()
+    };
     map.iter().all(|(key, value)| (value.is_object() || value.is_string()) && !is_structural(key, value))
         && map.iter().any(|(key, value)| !is_keyword(key, value))
 }
 
 /// The object schema for a list or a map of parameters.
-fn object_of(parameters: &Value, place: &Place, field: Field, findings: &mut Vec<Finding>) -> Result<Value, Finding> {
+fn object_of(
+    parameters: &Value,
+    place: &Place,
+    field: Field,
+    findings: &mut Vec<Finding>,
+) -> Result<Value, Finding> {
     let named: Vec<(String, Option<&str>, &Value)> = match parameters {
-        Value::Object(map) => map.iter().map(|(name, value)| (name.clone(), Some(name.as_str()), value)).collect(),
-        _ => parameters.as_array().into_iter().flatten().enumerate().map(|(index, value)| (index.to_string(), None, value)).collect(),
+        Value::Object(map) => {
+            map.iter().map(|(name, value)| (name.clone(), Some(name.as_str()), value)).collect()
+        }
+        _ => parameters
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .map(|(index, value)| (index.to_string(), None, value))
+            .collect(),
     };
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for (key, name, value) in named {
@@ -73,7 +124,9 @@ fn object_of(parameters: &Value, place: &Place, field: Field, findings: &mut Vec
             required.push(name.clone());
         }
         if properties.insert(name.clone(), schema_of(&details, &place, field, findings)?).is_some() {
-            return Err(data::invalid(place, format!("`{name}` is listed twice")).help("remove or rename one"));
+            return Err(
+                data::invalid(place, format!("`{name}` is listed twice")).help("remove or rename one")
+            );
         }
     }
     let mut schema = json!({ "type": "object", "properties": properties });
@@ -105,11 +158,21 @@ fn name_and_details(name: Option<&str>, value: &Value, field: Field) -> Option<(
     }
 }
 
-fn schema_of(details: &Value, place: &Place, field: Field, findings: &mut Vec<Finding>) -> Result<Value, Finding> {
+fn schema_of(
+    details: &Value,
+    place: &Place,
+    field: Field,
+    findings: &mut Vec<Finding>,
+) -> Result<Value, Finding> {
     let mut schema = match &details["type"] {
         Value::String(name) => typed(name).unwrap_or_else(|| {
-            let finding = Finding::new("field-type", place.join("/type"), format!("`{name}` is not a JSON type, so any value is accepted"));
-            findings.push(finding.help("write `string`, `number`, `integer`, `boolean`, `array` or `object`"));
+            let finding = Finding::new(
+                "field-type",
+                place.join("/type"),
+                format!("`{name}` is not a JSON type, so any value is accepted"),
+            );
+            findings
+                .push(finding.help("write `string`, `number`, `integer`, `boolean`, `array` or `object`"));
             Map::new()
         }),
         Value::Null => Map::new(),
@@ -117,9 +180,18 @@ fn schema_of(details: &Value, place: &Place, field: Field, findings: &mut Vec<Fi
     };
     for (key, value) in details.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
         match (key.as_str(), value) {
-            ("items", Value::String(name)) => drop(schema.insert(key.clone(), typed(name).unwrap_or_default().into())),
-            ("items", _) => drop(schema.insert(key.clone(), schema_of(value, &place.join("/items"), field, findings)?)),
-            ("properties", _) => schema.extend(object_of(value, &place.join("/properties"), field, findings)?.as_object().cloned().unwrap_or_default()),
+            ("items", Value::String(name)) => {
+                drop(schema.insert(key.clone(), typed(name).unwrap_or_default().into()))
+            }
+            ("items", _) => {
+                drop(schema.insert(key.clone(), schema_of(value, &place.join("/items"), field, findings)?))
+            }
+            ("properties", _) => schema.extend(
+                object_of(value, &place.join("/properties"), field, findings)?
+                    .as_object()
+                    .cloned()
+                    .unwrap_or_default(),
+            ),
             _ if KEPT_KEYWORDS.contains(&key.as_str()) => drop(schema.insert(key.clone(), value.clone())),
             _ => {}
         }
@@ -133,7 +205,11 @@ fn schema_of(details: &Value, place: &Place, field: Field, findings: &mut Vec<Fi
 /// The schema that a type's name stands for, in JSON's words or a programming language's.
 fn typed(name: &str) -> Option<Map<String, Value>> {
     let name = name.trim().to_ascii_lowercase();
-    let item = name.strip_suffix("[]").or_else(|| ["list[", "array[", "array<"].iter().find_map(|start| name.strip_prefix(start)?.strip_suffix([']', '>'])));
+    let item = name.strip_suffix("[]").or_else(|| {
+        ["list[", "array[", "array<"]
+            .iter()
+            .find_map(|start| name.strip_prefix(start)?.strip_suffix([']', '>']))
+    });
     let kind = match name.as_str() {
         _ if item.is_some() => "array",
         "string" | "str" | "text" | "path" | "file" | "url" | "text/plain" => "string",

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
-use skillquay_model::{Auth, Capability, Field, File, Finding, Place, Runtime, Skill, Trigger, paths, version};
+use skillquay_model::{
+    Auth, Capability, Field, File, Finding, Place, Runtime, Skill, Trigger, paths, version,
+};
 
 use super::{Stated, contract, keys};
 use crate::{Snapshot, data};
@@ -12,7 +14,11 @@ use crate::{Snapshot, data};
 type Expected = &'static str;
 
 /// Returns the entrypoint, which is not a field of the skill until its file is found.
-pub(super) fn apply(snapshot: &Snapshot, fields: BTreeMap<Field, Stated>, skill: &mut Skill) -> Option<String> {
+pub(super) fn apply(
+    snapshot: &Snapshot,
+    fields: BTreeMap<Field, Stated>,
+    skill: &mut Skill,
+) -> Option<String> {
     let mut entrypoint = None;
     for (field, Stated { value, place }) in fields {
         let outcome = match field {
@@ -33,13 +39,15 @@ pub(super) fn apply(snapshot: &Snapshot, fields: BTreeMap<Field, Stated>, skill:
 
 /// Agents load a `SKILL.md` whatever its fields hold, and no call depends on a descriptive field.
 fn wrong_type(field: Field, place: Place, expected: Expected) -> Finding {
-    let is_harmless = matches!(field, Field::Title | Field::Tags | Field::Author | Field::License) || paths::extension(&place.file).eq_ignore_ascii_case("md");
+    let is_harmless = matches!(field, Field::Title | Field::Tags | Field::Author | Field::License)
+        || paths::extension(&place.file).eq_ignore_ascii_case("md");
     let rule = match field {
         _ if is_harmless => "field-type",
         Field::Version => "version-invalid",
         _ => "manifest-invalid",
     };
-    Finding::new(rule, place, format!("cannot read this `{}`", keys::spelling(field))).help(format!("write {expected}"))
+    Finding::new(rule, place, format!("cannot read this `{}`", keys::spelling(field)))
+        .help(format!("write {expected}"))
 }
 
 fn set(field: Field, value: &Value, place: &Place, skill: &mut Skill) -> Result<(), Expected> {
@@ -49,14 +57,30 @@ fn set(field: Field, value: &Value, place: &Place, skill: &mut Skill) -> Result<
         Field::Name => spec.name = text(value)?,
         Field::Title => spec.title = Some(text(value)?),
         Field::Description => spec.description = text(value)?,
-        Field::Version => skill.version = Some(value.as_str().and_then(version::parse).ok_or("a version such as `1.2.0`, with no leading zeros")?),
+        Field::Version => {
+            skill.version = Some(
+                value
+                    .as_str()
+                    .and_then(version::parse)
+                    .ok_or("a version such as `1.2.0`, with no leading zeros")?,
+            )
+        }
         Field::Scope => spec.scope = words(value)?.iter().map(|entry| Capability::parse(entry)).collect(),
         Field::Tags => spec.tags = words(value)?,
         Field::Endpoint => spec.endpoint = Some(endpoint(value)?),
         Field::Auth => spec.auth = Some(auth(value)?),
         Field::Runtime => spec.runtime = runtime(value, place, file.as_ref(), &mut skill.findings)?,
-        Field::Dependencies => spec.dependencies = dependencies(value).ok_or("a list of packages, such as `[httpx>=0.27]` or `[zod@^4]`")?,
-        Field::Triggers => spec.triggers = list(value).iter().map(trigger).collect::<Option<_>>().ok_or("a list of `{type, command, description, params}`")?,
+        Field::Dependencies => {
+            spec.dependencies =
+                dependencies(value).ok_or("a list of packages, such as `[httpx>=0.27]` or `[zod@^4]`")?
+        }
+        Field::Triggers => {
+            spec.triggers = list(value)
+                .iter()
+                .map(trigger)
+                .collect::<Option<_>>()
+                .ok_or("a list of `{type, command, description, params}`")?
+        }
         Field::Sensitive => spec.sensitive = flag(value)?,
         Field::TimezoneAware => spec.timezone_aware = flag(value)?,
         Field::DeprecatedAt => spec.deprecated_at = Some(text(value)?),
@@ -88,9 +112,18 @@ fn list(value: &Value) -> &[Value] {
 /// A list of words, or words with commas between them.
 fn words(value: &Value) -> Result<Vec<String>, Expected> {
     if let Some(joined) = value.as_str() {
-        return Ok(joined.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect());
+        return Ok(joined
+            .split(',')
+            .map(str::trim)
+            .filter(|word| !word.is_empty())
+            .map(str::to_owned)
+            .collect());
     }
-    list(value).iter().map(text).collect::<Result<_, _>>().map_err(|_| "a list of words, with no space after a `:` in one")
+    list(value)
+        .iter()
+        .map(text)
+        .collect::<Result<_, _>>()
+        .map_err(|_| "a list of words, with no space after a `:` in one")
 }
 
 pub(super) fn flag(value: &Value) -> Result<bool, Expected> {
@@ -102,7 +135,9 @@ pub(super) fn flag(value: &Value) -> Result<bool, Expected> {
 }
 
 fn member<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
-    map.iter().find(|(written, value)| keys::same_key(written, key) && !value.is_null()).map(|(_, value)| value)
+    map.iter()
+        .find(|(written, value)| keys::same_key(written, key) && !value.is_null())
+        .map(|(_, value)| value)
 }
 
 fn text_member(map: &Map<String, Value>, key: &str) -> Option<String> {
@@ -110,35 +145,56 @@ fn text_member(map: &Map<String, Value>, key: &str) -> Option<String> {
 }
 
 fn endpoint(value: &Value) -> Result<String, Expected> {
-    let is_url = |url: &String| ["http://", "https://", "${"].iter().any(|start| url.to_ascii_lowercase().starts_with(start));
+    let is_url = |url: &String| {
+        ["http://", "https://", "${"].iter().any(|start| url.to_ascii_lowercase().starts_with(start))
+    };
     text(value).ok().filter(is_url).ok_or("a URL that starts with `https://`, `http://` or a `${NAME}`")
 }
 
 fn auth(value: &Value) -> Result<Auth, Expected> {
     let Value::Object(map) = value else {
-        let is_none = text(value).is_ok_and(|kind| kind.eq_ignore_ascii_case("none")) || flag(value) == Ok(false);
+        let is_none =
+            text(value).is_ok_and(|kind| kind.eq_ignore_ascii_case("none")) || flag(value) == Ok(false);
         return if is_none { Ok(Auth::default()) } else { Err("`{type, header, env_var}`") };
     };
     let kind = text_member(map, "type").map(|kind| kind.to_ascii_lowercase());
     Ok(Auth { kind, header: text_member(map, "header"), env_var: text_member(map, "env_var") })
 }
 
-fn runtime(value: &Value, place: &Place, file: Option<&File>, findings: &mut Vec<Finding>) -> Result<Runtime, Expected> {
-    const EXPECTED: Expected = "`{language, version, timeout_ms, memory_mb}`, the last two as whole numbers above 0";
+fn runtime(
+    value: &Value,
+    place: &Place,
+    file: Option<&File>,
+    findings: &mut Vec<Finding>,
+) -> Result<Runtime, Expected> {
+    const EXPECTED: Expected =
+        "`{language, version, timeout_ms, memory_mb}`, the last two as whole numbers above 0";
     let Value::Object(map) = value else {
         // `python3.11`, `node 20`
         let written = text(value).map_err(|_| EXPECTED)?.to_ascii_lowercase();
-        let (language, version) = written.split_at(written.find(|char: char| !char.is_alphabetic()).unwrap_or(written.len()));
-        let version = Some(version.trim_start_matches([' ', '@', ':', '-']).to_owned()).filter(|version| !version.is_empty());
+        let (language, version) =
+            written.split_at(written.find(|char: char| !char.is_alphabetic()).unwrap_or(written.len()));
+        let version = Some(version.trim_start_matches([' ', '@', ':', '-']).to_owned())
+            .filter(|version| !version.is_empty());
         return Ok(Runtime { language: Some(language.to_owned()), version, ..Runtime::default() });
     };
     let known = ["language", "version", "timeout_ms", "memory_mb"];
     let unknown = map.keys().filter(|key| !known.iter().any(|known| keys::same_key(known, key)));
     findings.extend(unknown.map(|key| {
-        Finding::new("manifest-unused-field", place.join(&paths::pointer("", key)), format!("nothing acts on `runtime.{key}`"))
-            .help("the fields of `runtime` are `language`, `version`, `timeout_ms` and `memory_mb`")
+        Finding::new(
+            "manifest-unused-field",
+            place.join(&paths::pointer("", key)),
+            format!("nothing acts on `runtime.{key}`"),
+        )
+        .help("the fields of `runtime` are `language`, `version`, `timeout_ms` and `memory_mb`")
     }));
-    let amount = |key| member(map, key).map(|value| text(value)?.replace('_', "").parse().ok().filter(|amount| *amount > 0).ok_or(EXPECTED)).transpose();
+    let amount = |key| {
+        member(map, key)
+            .map(|value| {
+                text(value)?.replace('_', "").parse().ok().filter(|amount| *amount > 0).ok_or(EXPECTED)
+            })
+            .transpose()
+    };
     let version = match (map.get("version"), file) {
         (Some(Value::Number(_)), Some(file)) => Some(source_text(file, &place.join("/version"))),
         _ => text_member(map, "version"),
@@ -150,7 +206,10 @@ fn runtime(value: &Value, place: &Place, file: Option<&File>, findings: &mut Vec
 /// A list, a map of names to versions, or a map of such lists by package manager.
 fn dependencies(value: &Value) -> Option<Vec<String>> {
     let Value::Object(map) = value else {
-        let one = |item: &Value| item.get("name").map_or_else(|| text(item).ok(), |name| Some(guessed(&text(name).ok()?, item.get("version"))));
+        let one = |item: &Value| {
+            item.get("name")
+                .map_or_else(|| text(item).ok(), |name| Some(guessed(&text(name).ok()?, item.get("version"))))
+        };
         return list(value).iter().map(one).collect();
     };
     let groups = map.iter().map(|(name, value)| match value {
@@ -187,7 +246,10 @@ fn trigger(value: &Value) -> Option<Trigger> {
     let params = match member(map, "params") {
         None => Vec::new(),
         Some(Value::Object(params)) => params.keys().cloned().collect(),
-        Some(params) => list(params).iter().map(|param| text(param.get("name").unwrap_or(param)).ok()).collect::<Option<_>>()?,
+        Some(params) => list(params)
+            .iter()
+            .map(|param| text(param.get("name").unwrap_or(param)).ok())
+            .collect::<Option<_>>()?,
     };
     let command = text_member(map, "command").map(slashed);
     let kind = text_member(map, "type").map(|kind| kind.to_ascii_lowercase().replace('-', "_"));

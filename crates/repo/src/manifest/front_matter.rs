@@ -8,19 +8,46 @@ use crate::{data, markdown};
 
 /// The keys of the Agent Skills format and of the agents that extend it.
 const KNOWN_KEYS: [&str; 17] = [
-    "name", "description", "license", "compatibility", "metadata", "allowed-tools", "version", "argument-hint", "arguments",
-    "disable-model-invocation", "user-invocable", "model", "context", "agent", "hooks", "when_to_use", "paths",
+    "name",
+    "description",
+    "license",
+    "compatibility",
+    "metadata",
+    "allowed-tools",
+    "version",
+    "argument-hint",
+    "arguments",
+    "disable-model-invocation",
+    "user-invocable",
+    "model",
+    "context",
+    "agent",
+    "hooks",
+    "when_to_use",
+    "paths",
 ];
 /// Keys that are in use for something else, though they resemble those.
 const OTHER_KEYS: [&str; 4] = ["agents", "models", "mode", "path"];
 /// The fields that front matter can set. A contract or an endpoint needs a manifest.
-const FIELDS: [Field; 7] = [Field::Name, Field::Description, Field::Version, Field::License, Field::Author, Field::Tags, Field::DeprecatedAt];
+const FIELDS: [Field; 7] = [
+    Field::Name,
+    Field::Description,
+    Field::Version,
+    Field::License,
+    Field::Author,
+    Field::Tags,
+    Field::DeprecatedAt,
+];
 
 pub(super) fn read(file: &File, is_optional: bool, statements: &mut Statements) -> Document {
     let mut document = Document { file: file.path.clone(), front_matter: Value::Null, body: 0 };
     if file.has_bom() {
-        let message = "the file starts with a byte-order mark, which hides its front matter from other loaders";
-        statements.findings.push(Finding::new("byte-order-mark", Place::file(&file.path), message).help("save it as UTF-8 without a BOM"));
+        let message =
+            "the file starts with a byte-order mark, which hides its front matter from other loaders";
+        statements.findings.push(
+            Finding::new("byte-order-mark", Place::file(&file.path), message)
+                .help("save it as UTF-8 without a BOM"),
+        );
     }
     match parse(file, &mut document.body) {
         Ok(Some(map)) => {
@@ -29,8 +56,12 @@ pub(super) fn read(file: &File, is_optional: bool, statements: &mut Statements) 
         }
         Ok(None) if is_optional => {}
         Ok(None) => statements.findings.push(
-            Finding::new("front-matter-missing", Place::file(&file.path), "the file has no front matter, so agents have no name or description for it")
-                .help("start it with `---`, `name: …`, `description: …` and `---`, each on a line of its own"),
+            Finding::new(
+                "front-matter-missing",
+                Place::file(&file.path),
+                "the file has no front matter, so agents have no name or description for it",
+            )
+            .help("start it with `---`, `name: …`, `description: …` and `---`, each on a line of its own"),
         ),
         Err(finding) => statements.findings.push(finding),
     }
@@ -40,7 +71,8 @@ pub(super) fn read(file: &File, is_optional: bool, statements: &mut Statements) 
 fn parse(file: &File, body: &mut usize) -> Result<Option<Map<String, Value>>, Finding> {
     let Some(block) = markdown::front_matter(data::text_of(file)?) else { return Ok(None) };
     *body = block.body.ok_or_else(|| {
-        data::invalid(Place::file(&file.path), "the front matter is never closed").help("end it with a line that is `---` alone")
+        data::invalid(Place::file(&file.path), "the front matter is never closed")
+            .help("end it with a line that is `---` alone")
     })?;
     match data::yaml(file, block.yaml)? {
         Value::Object(map) => Ok(Some(map)),
@@ -58,8 +90,11 @@ fn state(map: &Map<String, Value>, file: &File, body: usize, statements: &mut St
         if key == "argument-hint" && !value.is_string() && !value.is_null() {
             let message = "`argument-hint` must be text, but YAML reads brackets as a list";
             let finding = Finding::new("field-type", Place::value(&file.path, &pointer), message);
-            let written = header[data::locate(file, &finding.place.at).end..].lines().next().unwrap_or_default();
-            statements.findings.push(finding.help(format!("put it in quotes: `\"{}\"`", written.trim_start_matches(':').trim())));
+            let written =
+                header[data::locate(file, &finding.place.at).end..].lines().next().unwrap_or_default();
+            statements.findings.push(
+                finding.help(format!("put it in quotes: `\"{}\"`", written.trim_start_matches(':').trim())),
+            );
         }
         match FIELDS.into_iter().find(|field| keys::same_key(key, keys::spelling(*field))) {
             Some(field) => {
@@ -69,7 +104,9 @@ fn state(map: &Map<String, Value>, file: &File, body: usize, statements: &mut St
                 statements.add(field, value.clone(), file, pointer);
             }
             // Some agents use `scope` for a single word that means something else.
-            None if key == "scope" && value.is_array() => statements.add(Field::Scope, value.clone(), file, pointer),
+            None if key == "scope" && value.is_array() => {
+                statements.add(Field::Scope, value.clone(), file, pointer)
+            }
             None => drop(statements.extra.entry(key).or_insert_with(|| value.clone())),
         }
     }
@@ -88,10 +125,17 @@ pub(super) fn comment_in_value(file: &File, pointer: &str, header: &str) -> Opti
     let value = data::locate(file, &At::Value(pointer.to_owned()));
     let rest = header.get(value.end..)?.lines().next()?;
     let dropped = rest.trim();
-    if !dropped.starts_with('#') || header[value.clone()].starts_with(['"', '\'']) || header[value.clone()].ends_with('\n') || !rest.starts_with(' ') {
+    if !dropped.starts_with('#')
+        || header[value.clone()].starts_with(['"', '\''])
+        || header[value.clone()].ends_with('\n')
+        || !rest.starts_with(' ')
+    {
         return None;
     }
-    let place = Place::bytes(&file.path, value.end + rest.len() - rest.trim_start().len()..value.end + rest.trim_end().len());
+    let place = Place::bytes(
+        &file.path,
+        value.end + rest.len() - rest.trim_start().len()..value.end + rest.trim_end().len(),
+    );
     let message = format!("YAML reads `{dropped}` as a comment, and drops it from the description");
     Some(Finding::new("comment-in-value", place, message).help("put the whole description in double quotes"))
 }

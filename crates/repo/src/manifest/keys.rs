@@ -41,7 +41,10 @@ pub(super) fn same_key(a: &str, b: &str) -> bool {
 }
 
 pub(super) fn field_of(key: &str) -> Option<Field> {
-    SPELLINGS.iter().find(|(_, spellings)| spellings.iter().any(|known| same_key(known, key))).map(|(field, _)| *field)
+    SPELLINGS
+        .iter()
+        .find(|(_, spellings)| spellings.iter().any(|known| same_key(known, key)))
+        .map(|(field, _)| *field)
 }
 
 pub(super) fn spelling(field: Field) -> &'static str {
@@ -50,11 +53,15 @@ pub(super) fn spelling(field: Field) -> &'static str {
 
 fn declares(value: &Value, fields: &[Field]) -> bool {
     let mut keys = value.as_object().into_iter().flat_map(Map::keys);
-    value.get(GENERATED_KEY).is_none() && keys.any(|key| field_of(key).is_some_and(|field| fields.contains(&field)))
+    value.get(GENERATED_KEY).is_none()
+        && keys.any(|key| field_of(key).is_some_and(|field| fields.contains(&field)))
 }
 
 pub(crate) fn declares_contract(value: &Value) -> bool {
-    value.get("properties").is_none() && value.get("openapi").is_none() && value.get("swagger").is_none() && declares(value, &[Field::Input, Field::Output, Field::Endpoint])
+    value.get("properties").is_none()
+        && value.get("openapi").is_none()
+        && value.get("swagger").is_none()
+        && declares(value, &[Field::Input, Field::Output, Field::Endpoint])
 }
 
 pub(crate) fn declares_name(value: &Value) -> bool {
@@ -63,13 +70,17 @@ pub(crate) fn declares_name(value: &Value) -> bool {
 
 /// Whether a `schema.json` holds manifest fields, as opposed to a schema or unrelated data.
 pub(super) fn is_manifest(value: &Value) -> bool {
-    declares_contract(value) || (!contract::is_schema(value) && declares(value, &[Field::Name, Field::Description, Field::Version, Field::Scope]))
+    declares_contract(value)
+        || (!contract::is_schema(value)
+            && declares(value, &[Field::Name, Field::Description, Field::Version, Field::Scope]))
 }
 
 pub(super) fn read_manifest(mut map: Map<String, Value>, file: &File, statements: &mut Statements) {
     let has_id = map.keys().any(|key| same_key(key, "id") || same_key(key, "skill_id"));
     // Kubernetes-style manifests keep the name and its kin under `metadata`.
-    if map.contains_key("apiVersion") && let Some(Value::Object(metadata)) = map.get_mut("metadata") {
+    if map.contains_key("apiVersion")
+        && let Some(Value::Object(metadata)) = map.get_mut("metadata")
+    {
         for field in [Field::Name, Field::Description, Field::Version] {
             let value = metadata.shift_remove(spelling(field)).unwrap_or_default();
             statements.add(field, value, file, paths::pointer("/metadata", spelling(field)));
@@ -78,32 +89,52 @@ pub(super) fn read_manifest(mut map: Map<String, Value>, file: &File, statements
     for (key, value) in map {
         let pointer = paths::pointer("", &key);
         match field_of(&key) {
-            Some(Field::Name) if has_id && same_key(&key, "name") => statements.add(Field::Title, value, file, pointer),
+            Some(Field::Name) if has_id && same_key(&key, "name") => {
+                statements.add(Field::Title, value, file, pointer)
+            }
             Some(field) => {
                 if field == Field::Description {
-                    statements.findings.extend(front_matter::comment_in_value(file, &pointer, file.text().unwrap_or_default()));
+                    statements.findings.extend(front_matter::comment_in_value(
+                        file,
+                        &pointer,
+                        file.text().unwrap_or_default(),
+                    ));
                 }
                 statements.add(field, value, file, pointer);
             }
             None if key == "$schema" => {}
             None => {
-                let known = SPELLINGS.iter().flat_map(|(_, spellings)| *spellings).chain(&OTHER_KEYS).copied();
+                let known =
+                    SPELLINGS.iter().flat_map(|(_, spellings)| *spellings).chain(&OTHER_KEYS).copied();
                 let place = Place::key(&file.path, pointer);
-                statements.findings.extend(several_operations(&key, &value, &place).or_else(|| misspelled(&key, known, place)));
+                statements.findings.extend(
+                    several_operations(&key, &value, &place).or_else(|| misspelled(&key, known, place)),
+                );
                 statements.extra.entry(key).or_insert(value);
             }
         }
     }
 }
 
-pub(super) fn misspelled<'a>(key: &str, known: impl Iterator<Item = &'a str> + Clone, place: Place) -> Option<Finding> {
+pub(super) fn misspelled<'a>(
+    key: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+    place: Place,
+) -> Option<Finding> {
     let meant = near_miss(key, known.clone()).filter(|_| known.into_iter().all(|known| known != key))?;
-    Some(Finding::new("field-misspelled", place, format!("`{key}` is not a known field")).help(format!("write `{meant}`")))
+    Some(
+        Finding::new("field-misspelled", place, format!("`{key}` is not a known field"))
+            .help(format!("write `{meant}`")),
+    )
 }
 
 fn several_operations(key: &str, value: &Value, place: &Place) -> Option<Finding> {
     (OPERATION_LISTS.contains(&key) && value.as_array()?.iter().any(declares_contract)).then(|| {
-        Finding::new("manifest-unused-field", place.clone(), format!("the operations under `{key}` are kept, but cannot be called"))
-            .help("a skill has one contract: give each operation a folder of its own")
+        Finding::new(
+            "manifest-unused-field",
+            place.clone(),
+            format!("the operations under `{key}` are kept, but cannot be called"),
+        )
+        .help("a skill has one contract: give each operation a folder of its own")
     })
 }

@@ -34,7 +34,9 @@ struct Statements {
 /// Fills in what the candidate's manifests declare, and returns the entrypoint if they name one.
 pub(crate) fn read(snapshot: &Snapshot, candidate: &Candidate, skill: &mut Skill) -> Option<String> {
     let mut statements = Statements::default();
-    for (marker, path) in candidate.markers.iter().filter(|(marker, _)| !matches!(marker, Marker::Handler { .. })) {
+    for (marker, path) in
+        candidate.markers.iter().filter(|(marker, _)| !matches!(marker, Marker::Handler { .. }))
+    {
         let Some(file) = skill.file(path).cloned() else { continue };
         statements.check_name(&file, *marker);
         if *marker == Marker::Instructions {
@@ -43,7 +45,11 @@ pub(crate) fn read(snapshot: &Snapshot, candidate: &Candidate, skill: &mut Skill
         } else {
             match data::parse(&file) {
                 Ok(value) if *marker == Marker::Schema && value.get(GENERATED_KEY).is_some() => {
-                    skill.files.iter_mut().filter(|other| other.path == *path).for_each(|file| file.role = Role::Companion);
+                    skill
+                        .files
+                        .iter_mut()
+                        .filter(|other| other.path == *path)
+                        .for_each(|file| file.role = Role::Companion);
                     continue;
                 }
                 Ok(value) if *marker == Marker::Schema && !keys::is_manifest(&value) => {
@@ -66,7 +72,8 @@ pub(crate) fn read(snapshot: &Snapshot, candidate: &Candidate, skill: &mut Skill
 }
 
 fn not_a_mapping(file: &File) -> Finding {
-    data::invalid(Place::value(&file.path, ""), "a manifest is a mapping of fields to values").help("write fields such as `name: my-skill`, one on each line")
+    data::invalid(Place::value(&file.path, ""), "a manifest is a mapping of fields to values")
+        .help("write fields such as `name: my-skill`, one on each line")
 }
 
 impl Statements {
@@ -82,7 +89,8 @@ impl Statements {
             Entry::Vacant(slot) => drop(slot.insert(Stated { value, place })),
             Entry::Occupied(first) if first.get().value == value => {}
             Entry::Occupied(first) => {
-                let (first, is_front_matter) = (first.get().place.clone(), paths::extension(&file.path).eq_ignore_ascii_case("md"));
+                let (first, is_front_matter) =
+                    (first.get().place.clone(), paths::extension(&file.path).eq_ignore_ascii_case("md"));
                 // A manifest wins over `SKILL.md`, whose description may well be written for another reader.
                 if !is_front_matter {
                     self.findings.push(disagreement("manifest-conflict", field, place, first));
@@ -98,10 +106,20 @@ impl Statements {
         if !contract::is_schema(&schema) {
             return;
         }
-        if let Some(summary) = self.fields.get(&Field::Input).filter(|stated| !contract::is_schema(&stated.value) || stated.value.get("$ref").is_some()) {
-            let names = summary.value.as_array().into_iter().flatten().filter_map(|item| item.get("name")?.as_str());
+        if let Some(summary) = self
+            .fields
+            .get(&Field::Input)
+            .filter(|stated| !contract::is_schema(&stated.value) || stated.value.get("$ref").is_some())
+        {
+            let names =
+                summary.value.as_array().into_iter().flatten().filter_map(|item| item.get("name")?.as_str());
             if names.into_iter().any(|name| !crate::discover::mentions(file, &format!("\"{name}\""))) {
-                self.findings.push(disagreement("manifest-unused-field", Field::Input, summary.place.clone(), Place::file(&file.path)));
+                self.findings.push(disagreement(
+                    "manifest-unused-field",
+                    Field::Input,
+                    summary.place.clone(),
+                    Place::file(&file.path),
+                ));
             }
             let target = summary.value.get("$ref").unwrap_or(&summary.value).as_str();
             if target.is_some() {
@@ -113,16 +131,31 @@ impl Statements {
     }
 
     fn check_name(&mut self, file: &File, marker: Marker) {
-        let right = if marker == Marker::Instructions { "SKILL.md".to_owned() } else { file.name().to_ascii_lowercase() };
+        let right = if marker == Marker::Instructions {
+            "SKILL.md".to_owned()
+        } else {
+            file.name().to_ascii_lowercase()
+        };
         if file.name() != right {
-            let message = format!("other tools pass over `{}` where file names are case-sensitive", file.name());
-            self.findings.push(Finding::new("file-name-case", Place::file(&file.path), message).help(format!("rename it to `{right}`")));
+            let message =
+                format!("other tools pass over `{}` where file names are case-sensitive", file.name());
+            self.findings.push(
+                Finding::new("file-name-case", Place::file(&file.path), message)
+                    .help(format!("rename it to `{right}`")),
+            );
         }
     }
 }
 
 fn disagreement(rule: &'static str, field: Field, place: Place, used: Place) -> Finding {
-    let (here, there, key) = (paths::file_name(&place.file), paths::file_name(&used.file), keys::spelling(field));
-    let message = if here == there { format!("`{here}` gives the `{key}` twice, with different values") } else { format!("`{here}` and `{there}` disagree on the `{key}`") };
-    Finding::new(rule, place, message).related(used, "this one is used").help("keep one, or make the two the same")
+    let (here, there, key) =
+        (paths::file_name(&place.file), paths::file_name(&used.file), keys::spelling(field));
+    let message = if here == there {
+        format!("`{here}` gives the `{key}` twice, with different values")
+    } else {
+        format!("`{here}` and `{there}` disagree on the `{key}`")
+    };
+    Finding::new(rule, place, message)
+        .related(used, "this one is used")
+        .help("keep one, or make the two the same")
 }

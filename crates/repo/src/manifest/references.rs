@@ -12,31 +12,58 @@ const MAX_DEFINITIONS: usize = 2_000;
 /// Whether a reference names a file, as opposed to a URL or a part of its own document.
 pub(super) fn is_file(reference: &str) -> bool {
     let path = reference.split('#').next().unwrap_or_default();
-    !path.contains(':') && ["json", "yaml", "yml"].iter().any(|known| paths::extension(path).eq_ignore_ascii_case(known))
+    !path.contains(':')
+        && ["json", "yaml", "yml"].iter().any(|known| paths::extension(path).eq_ignore_ascii_case(known))
 }
 
 /// Makes `schema` self-contained. If it is only a reference to a whole file, `place` moves there.
-pub(super) fn bundle(snapshot: &Snapshot, mut schema: Value, place: &mut Place, skill: &mut Skill) -> Result<Value, Finding> {
-    let mut bundler = Bundler { snapshot, skill, place: place.clone(), documents: FxHashMap::default(), names: FxHashMap::default(), taken: FxHashSet::default(), pending: Vec::new() };
-    let lone = schema.get("$ref").and_then(Value::as_str).filter(|reference| is_file(reference) && !reference.contains('#'));
+pub(super) fn bundle(
+    snapshot: &Snapshot,
+    mut schema: Value,
+    place: &mut Place,
+    skill: &mut Skill,
+) -> Result<Value, Finding> {
+    let mut bundler = Bundler {
+        snapshot,
+        skill,
+        place: place.clone(),
+        documents: FxHashMap::default(),
+        names: FxHashMap::default(),
+        taken: FxHashSet::default(),
+        pending: Vec::new(),
+    };
+    let lone = schema
+        .get("$ref")
+        .and_then(Value::as_str)
+        .filter(|reference| is_file(reference) && !reference.contains('#'));
     if let Some(reference) = lone.filter(|_| schema.as_object().is_some_and(|map| map.len() == 1)) {
         let path = bundler.path_of(&place.file, reference)?;
         schema = bundler.document(&path)?.clone();
         *place = Place::value(path, "");
         bundler.place = place.clone();
     }
-    bundler.taken.extend(schema.get("$defs").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned());
+    bundler
+        .taken
+        .extend(schema.get("$defs").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned());
     bundler.rewrite(&mut schema, &place.file, true)?;
 
     while let Some((name, path, pointer)) = bundler.pending.pop() {
         let found = bundler.document(&path)?.pointer(&pointer).cloned();
-        let mut definition = found.ok_or_else(|| bundler.fault("schema-invalid", format!("`{path}` has nothing at `#{pointer}`"), "mend the part of the `$ref` after `#`"))?;
+        let mut definition = found.ok_or_else(|| {
+            bundler.fault(
+                "schema-invalid",
+                format!("`{path}` has nothing at `#{pointer}`"),
+                "mend the part of the `$ref` after `#`",
+            )
+        })?;
         if let Value::Object(map) = &mut definition {
             // Its own definitions are copied one by one, as far as they are used.
             map.retain(|key, _| !matches!(key.as_str(), "$id" | "$schema" | "$defs" | "definitions"));
         }
         bundler.rewrite(&mut definition, &path, false)?;
-        if let Some(Value::Object(definitions)) = schema.as_object_mut().map(|root| root.entry("$defs").or_insert_with(|| Map::new().into())) {
+        if let Some(Value::Object(definitions)) =
+            schema.as_object_mut().map(|root| root.entry("$defs").or_insert_with(|| Map::new().into()))
+        {
             definitions.insert(name, definition);
         }
     }
@@ -60,12 +87,16 @@ impl Bundler<'_> {
     fn rewrite(&mut self, schema: &mut Value, file: &str, is_root: bool) -> Result<(), Finding> {
         let map = match schema {
             Value::Object(map) => map,
-            Value::Array(items) => return items.iter_mut().try_for_each(|item| self.rewrite(item, file, is_root)),
+            Value::Array(items) => {
+                return items.iter_mut().try_for_each(|item| self.rewrite(item, file, is_root));
+            }
             _ => return Ok(()),
         };
         for (key, value) in map {
             match (key.as_str(), value) {
-                ("$ref", Value::String(reference)) if is_file(reference) || (!is_root && reference.starts_with('#')) => {
+                ("$ref", Value::String(reference))
+                    if is_file(reference) || (!is_root && reference.starts_with('#')) =>
+                {
                     *reference = format!("#/$defs/{}", self.define(file, reference)?);
                 }
                 ("const" | "enum" | "default" | "examples", _) => {}
@@ -86,11 +117,20 @@ impl Bundler<'_> {
             return Ok(name.clone());
         }
         if self.names.len() == MAX_DEFINITIONS {
-            return Err(self.fault("schema-invalid", format!("this contract draws more than {MAX_DEFINITIONS} schemas from other files"), "refer only to the parts that it needs"));
+            return Err(self.fault(
+                "schema-invalid",
+                format!("this contract draws more than {MAX_DEFINITIONS} schemas from other files"),
+                "refer only to the parts that it needs",
+            ));
         }
-        let stem = if pointer.is_empty() { paths::file_name(&key.0).split('.').next().unwrap_or_default() } else { paths::file_name(&key.1) };
+        let stem = if pointer.is_empty() {
+            paths::file_name(&key.0).split('.').next().unwrap_or_default()
+        } else {
+            paths::file_name(&key.1)
+        };
         let stem = stem.replace(|char: char| !char.is_ascii_alphanumeric() && char != '-', "_");
-        let mut spellings = (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}{number}") });
+        let mut spellings =
+            (1..).map(|number| if number == 1 { stem.clone() } else { format!("{stem}{number}") });
         let name = spellings.find(|name| self.taken.insert(name.clone())).unwrap_or_default();
         self.pending.push((name.clone(), key.0.clone(), key.1.clone()));
         self.names.insert(key, name.clone());
@@ -107,7 +147,11 @@ impl Bundler<'_> {
             let file = match self.skill.file(path).cloned().map_or_else(|| self.snapshot.read(path), Ok) {
                 Ok(file) => file,
                 Err(ReadError::Missing) if !self.snapshot.hides(path) => {
-                    return Err(self.fault("schema-invalid", format!("the schema refers to `{path}`, which does not exist"), "give the path from the file that holds the `$ref`"));
+                    return Err(self.fault(
+                        "schema-invalid",
+                        format!("the schema refers to `{path}`, which does not exist"),
+                        "give the path from the file that holds the `$ref`",
+                    ));
                 }
                 Err(ReadError::Missing | ReadError::Outside) => return Err(self.outside(path)),
                 Err(error) => return Err(error.finding(path)),
@@ -119,7 +163,11 @@ impl Bundler<'_> {
     }
 
     fn outside(&self, target: &str) -> Finding {
-        self.fault("link-outside", format!("cannot read `{target}`: {}", ReadError::Outside), "move the schema into the repository and commit it")
+        self.fault(
+            "link-outside",
+            format!("cannot read `{target}`: {}", ReadError::Outside),
+            "move the schema into the repository and commit it",
+        )
     }
 
     fn fault(&self, rule: &'static str, message: String, help: &str) -> Finding {

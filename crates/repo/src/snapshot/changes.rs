@@ -17,7 +17,10 @@ impl Snapshot {
         let Some(git) = &self.git else { return Ok(Vec::new()) };
         let (is_sparse, index_time) = git.with(|repository| {
             let is_sparse = repository.config().and_then(|config| config.get_bool("core.sparseCheckout"));
-            (is_sparse.unwrap_or(false), repository.path().join("index").metadata().and_then(|index| index.modified()).ok())
+            (
+                is_sparse.unwrap_or(false),
+                repository.path().join("index").metadata().and_then(|index| index.modified()).ok(),
+            )
         });
         if is_sparse {
             let message = "in a sparse checkout, the skills that are left out would read as removed";
@@ -27,7 +30,8 @@ impl Snapshot {
         let is_same = |entry: &Entry| match (&entry.kind, old.entry(&entry.path).map(|entry| &entry.kind)) {
             (EntryKind::Symlink(new), Some(EntryKind::Symlink(old))) => new == old,
             (EntryKind::OnDisk, Some(EntryKind::Blob { id, .. })) => {
-                let staged = index.get(&entry.path).filter(|staged| self.is_untouched(entry, staged, index_time));
+                let staged =
+                    index.get(&entry.path).filter(|staged| self.is_untouched(entry, staged, index_time));
                 staged.map(|staged| staged.id).or_else(|| self.hash(entry, *id)) == Some(*id)
             }
             _ => false,

@@ -36,12 +36,16 @@ fn list_tree(git: &Git, tree: Oid, folder: &str, filter: &Filter, depth: usize) 
             let path = paths::join(folder, &String::from_utf8_lossy(child.name_bytes()));
             let kind = match mode {
                 _ if mode == SUBMODULE || filter.drops(&path, mode == TREE) => continue,
-                _ if !child.name().is_ok_and(|name| name != "." && name != ".." && !name.contains('/')) => EntryKind::Unreadable(BAD_NAME.to_owned()),
+                _ if !child.name().is_ok_and(|name| name != "." && name != ".." && !name.contains('/')) => {
+                    EntryKind::Unreadable(BAD_NAME.to_owned())
+                }
                 TREE => {
                     folders.push((path, id));
                     continue;
                 }
-                SYMLINK => EntryKind::Symlink(String::from_utf8_lossy(repository.find_blob(id)?.content()).into_owned()),
+                SYMLINK => EntryKind::Symlink(
+                    String::from_utf8_lossy(repository.find_blob(id)?.content()).into_owned(),
+                ),
                 _ => EntryKind::Blob { id, executable: mode == EXECUTABLE },
             };
             entries.push(Entry { path, kind });
@@ -71,7 +75,9 @@ pub(super) fn find(repository: &Repository, commit: Oid, path: &str) -> Result<O
 pub(super) fn read_path(git: &Git, commit: Oid, path: &str) -> Result<Option<File>> {
     git.with(|repository| {
         let found = find(repository, commit, &paths::join(git.prefix(), path))?;
-        let Some((id, mode)) = found.filter(|(_, mode)| ![TREE, SYMLINK, SUBMODULE].contains(mode)) else { return Ok(None) };
+        let Some((id, mode)) = found.filter(|(_, mode)| ![TREE, SYMLINK, SUBMODULE].contains(mode)) else {
+            return Ok(None);
+        };
         let mut file = File::new(path, repository.find_blob(id).map_err(explain)?.content());
         file.executable = mode == EXECUTABLE;
         Ok(Some(file))

@@ -21,11 +21,17 @@ impl ReadError {
         let (rule, help) = match self {
             Self::Missing => ("dangling-symlink", "point the link at a file in the repository, or delete it"),
             Self::Outside => ("link-outside", "move the target into the repository and commit it"),
-            Self::TooLarge(_) => ("file-too-large", "keep it outside the skill, or list it under `exclude` in deploy.yaml"),
-            Self::Io(_) => ("unreadable-file", "check its name and permissions, or list it under `exclude` in deploy.yaml"),
+            Self::TooLarge(_) => {
+                ("file-too-large", "keep it outside the skill, or list it under `exclude` in deploy.yaml")
+            }
+            Self::Io(_) => (
+                "unreadable-file",
+                "check its name and permissions, or list it under `exclude` in deploy.yaml",
+            ),
             Self::NotFetched => ("unreadable-file", crate::git::REFETCH),
         };
-        Finding::new(rule, Place::file(path), format!("cannot read `{}`: {self}", paths::file_name(path))).help(help)
+        Finding::new(rule, Place::file(path), format!("cannot read `{}`: {self}", paths::file_name(path)))
+            .help(help)
     }
 }
 
@@ -33,8 +39,12 @@ impl std::fmt::Display for ReadError {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Missing => out.write_str("it leads to no file"),
-            Self::Outside => out.write_str("it leads outside the repository, under `.git`, or to an ignored file"),
-            Self::TooLarge(size) => write!(out, "its {size} bytes are more than the limit of {} MiB", MAX_FILE_BYTES >> 20),
+            Self::Outside => {
+                out.write_str("it leads outside the repository, under `.git`, or to an ignored file")
+            }
+            Self::TooLarge(size) => {
+                write!(out, "its {size} bytes are more than the limit of {} MiB", MAX_FILE_BYTES >> 20)
+            }
             Self::Io(why) => out.write_str(why),
             Self::NotFetched => out.write_str("this clone lacks its content"),
         }

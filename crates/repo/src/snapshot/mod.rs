@@ -26,7 +26,10 @@ pub(crate) struct Entry {
 
 pub(crate) enum EntryKind {
     OnDisk,
-    Blob { id: Oid, executable: bool },
+    Blob {
+        id: Oid,
+        executable: bool,
+    },
     Symlink(String),
     /// A file that cannot be read, and why.
     Unreadable(String),
@@ -58,7 +61,8 @@ impl Snapshot {
     /// A commit's tree, under another configuration.
     pub fn commit_with(git: &Git, id: Oid, config: Config) -> Result<Self> {
         let entries = commit::list(git, id, &Filter::new(&config)?)?;
-        let root = git.with(|repository| repository.workdir().unwrap_or(repository.path()).join(git.prefix()));
+        let root =
+            git.with(|repository| repository.workdir().unwrap_or(repository.path()).join(git.prefix()));
         Ok(Self::new(config, root, Some(git.clone()), Some(id), entries))
     }
 
@@ -80,12 +84,20 @@ impl Snapshot {
 
     /// The configuration in a commit.
     pub fn config_at(git: &Git, id: Oid) -> Result<Config> {
-        let is_there = git.with(|repository| commit::find(repository, id, &paths::join(git.prefix(), config::FILE)))?.is_some();
+        let is_there = git
+            .with(|repository| commit::find(repository, id, &paths::join(git.prefix(), config::FILE)))?
+            .is_some();
         let file = if is_there { Self::read_at(git, id, &[config::FILE.to_owned()])?.pop() } else { None };
         Ok(file.as_ref().map(crate::config::parse_config).transpose()?.unwrap_or_default())
     }
 
-    fn new(config: Config, root: PathBuf, git: Option<Git>, commit: Option<Oid>, mut entries: Vec<Entry>) -> Self {
+    fn new(
+        config: Config,
+        root: PathBuf,
+        git: Option<Git>,
+        commit: Option<Oid>,
+        mut entries: Vec<Entry>,
+    ) -> Self {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         Self { config, root, git, commit, entries }
     }
@@ -133,7 +145,9 @@ impl Snapshot {
             (EntryKind::Blob { id, executable }, Some(git)) => (commit::read(git, *id)?, *executable),
             (EntryKind::Blob { .. }, None) => return Err(ReadError::Missing),
             (EntryKind::Symlink(_), _) => return self.read_through_links(&entry.path, path),
-            (EntryKind::Unreadable(why) | EntryKind::Unlistable(why), _) => return Err(ReadError::Io(why.clone())),
+            (EntryKind::Unreadable(why) | EntryKind::Unlistable(why), _) => {
+                return Err(ReadError::Io(why.clone()));
+            }
         };
         let mut file = File::new(path, bytes);
         file.executable = executable;
@@ -151,7 +165,9 @@ impl Snapshot {
         while let Some(part) = pending.pop() {
             let next = paths::resolve(&real, part).ok_or(ReadError::Outside)?;
             match self.entry(&next).map(|entry| &entry.kind) {
-                Some(EntryKind::Symlink(target)) if Path::new(target).has_root() => return Err(ReadError::Outside),
+                Some(EntryKind::Symlink(target)) if Path::new(target).has_root() => {
+                    return Err(ReadError::Outside);
+                }
                 Some(EntryKind::Symlink(target)) if hops < MAX_SYMLINK_HOPS => {
                     hops += 1;
                     pending.extend(target.rsplit('/'));
@@ -168,7 +184,8 @@ impl Snapshot {
 
     /// Whether something that the snapshot lacks is there, but ignored, excluded or git's own.
     pub(crate) fn hides(&self, path: &str) -> bool {
-        path.split('/').any(|part| part == ".git") || (self.commit.is_none() && self.root.join(path).symlink_metadata().is_ok())
+        path.split('/').any(|part| part == ".git")
+            || (self.commit.is_none() && self.root.join(path).symlink_metadata().is_ok())
     }
 
     pub(crate) fn entry(&self, path: &str) -> Option<&Entry> {
@@ -196,7 +213,9 @@ struct Filter(Gitignore);
 
 impl Filter {
     fn new(config: &Config) -> Result<Self> {
-        let bad = |error| Failure::new(format!("{}: `exclude`: {error}", config::FILE), "write patterns as in `.gitignore`");
+        let bad = |error| {
+            Failure::new(format!("{}: `exclude`: {error}", config::FILE), "write patterns as in `.gitignore`")
+        };
         let mut builder = GitignoreBuilder::new(".");
         for pattern in &config.exclude {
             builder.add_line(None, pattern.trim_start_matches("./")).map_err(bad)?;
@@ -205,7 +224,7 @@ impl Filter {
     }
 
     fn drops(&self, path: &str, is_folder: bool) -> bool {
-        matches!(paths::file_name(path), ".git" | "node_modules" | STATE_DIR) || self.0.matched(path, is_folder).is_ignore()
+        matches!(paths::file_name(path), ".git" | "node_modules" | STATE_DIR)
+            || self.0.matched(path, is_folder).is_ignore()
     }
 }
-

@@ -26,8 +26,12 @@ pub(super) fn list(root: &Path, git: Option<&Git>, filter: &Filter) -> Vec<Entry
     if let Some(git) = git.filter(|_| !ignored.is_empty()) {
         let tracked = tracked_paths(git, filter);
         let tracked_at = |path: &String| tracked.binary_search(path).ok().map(|index| &tracked[index]);
-        let kept = ignored.iter().flat_map(|path| below(&tracked, path, String::as_str).iter().chain(tracked_at(path)));
-        for path in kept.filter(|path| !filter.drops(path, false) && !paths::ancestors(path).any(|folder| filter.drops(folder, true))) {
+        let kept = ignored
+            .iter()
+            .flat_map(|path| below(&tracked, path, String::as_str).iter().chain(tracked_at(path)));
+        for path in kept.filter(|path| {
+            !filter.drops(path, false) && !paths::ancestors(path).any(|folder| filter.drops(folder, true))
+        }) {
             let on_disk = root.join(path);
             if let Some(metadata) = on_disk.symlink_metadata().ok().filter(|metadata| !metadata.is_dir()) {
                 entries.push(Entry { path: path.clone(), kind: kind_of(&on_disk, metadata.is_symlink()) });
@@ -47,21 +51,26 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Lists one folder, then its subfolders in parallel. Later `rules` take precedence.
     fn folder(&self, folder: &str, rules: &[&Gitignore], depth: usize) -> Vec<Entry> {
-        let unlistable = |why: String| vec![Entry { path: folder.to_owned(), kind: EntryKind::Unlistable(why) }];
+        let unlistable =
+            |why: String| vec![Entry { path: folder.to_owned(), kind: EntryKind::Unlistable(why) }];
         if depth > MAX_DEPTH {
             return unlistable(TOO_DEEP.to_owned());
         }
         let on_disk = self.root.join(folder);
         let children: Vec<_> = match WalkDir::new(&on_disk).min_depth(1).max_depth(1).into_iter().collect() {
             Ok(children) => children,
-            Err(error) => return unlistable(error.io_error().map_or_else(|| error.to_string(), ToString::to_string)),
+            Err(error) => {
+                return unlistable(error.io_error().map_or_else(|| error.to_string(), ToString::to_string));
+            }
         };
         let named = |name: &str| children.iter().find(|child| child.file_name() == name);
         // A submodule or another clone is in no commit of this repository.
         if self.in_git && depth > 0 && named(".git").is_some() {
             return Vec::new();
         }
-        let own = named(".gitignore").filter(|child| child.file_type().is_file()).map(|child| rules_in(&on_disk, child.path()));
+        let own = named(".gitignore")
+            .filter(|child| child.file_type().is_file())
+            .map(|child| rules_in(&on_disk, child.path()));
         let rules: Vec<&Gitignore> = rules.iter().copied().chain(&own).collect();
 
         let (mut entries, mut folders) = (Vec::new(), Vec::new());
@@ -70,7 +79,11 @@ impl Walk<'_> {
             if self.filter.drops(&path, kind.is_dir()) {
                 continue;
             }
-            let verdict = rules.iter().rev().map(|rules| rules.matched(child.path(), kind.is_dir())).find(|verdict| !verdict.is_none());
+            let verdict = rules
+                .iter()
+                .rev()
+                .map(|rules| rules.matched(child.path(), kind.is_dir()))
+                .find(|verdict| !verdict.is_none());
             if verdict.is_some_and(|verdict| verdict.is_ignore()) {
                 self.ignored.lock().unwrap_or_else(PoisonError::into_inner).push(path);
             } else if child.file_name().to_str().is_none() {
@@ -111,10 +124,11 @@ fn outer_rules(root: &Path, git: &Git) -> Vec<Gitignore> {
     let above: Vec<_> = root.ancestors().skip(1).take(paths::ancestors(git.prefix()).count()).collect();
     let top = above.last().copied().unwrap_or(root);
     let (user, clone) = git.with(|repository| {
-        let user = repository.config().and_then(|config| config.get_path("core.excludesFile")).ok().or_else(|| {
-            let settings = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
-            Some(settings.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("git/ignore"))
-        });
+        let user =
+            repository.config().and_then(|config| config.get_path("core.excludesFile")).ok().or_else(|| {
+                let settings = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+                Some(settings.or_else(|| Some(std::env::home_dir()?.join(".config")))?.join("git/ignore"))
+            });
         (user, repository.commondir().join("info/exclude"))
     });
     let files = user.into_iter().chain([clone]).map(|file| (top, file));
@@ -126,7 +140,13 @@ fn outer_rules(root: &Path, git: &Git) -> Vec<Gitignore> {
 fn tracked_paths(git: &Git, filter: &Filter) -> Vec<String> {
     let mut tracked: Vec<String> = match indexed(git) {
         Some(entries) => entries.into_iter().map(|(path, _)| path).collect(),
-        None => git.head().and_then(|head| commit::list(git, head, filter).ok()).into_iter().flatten().map(|entry| entry.path).collect(),
+        None => git
+            .head()
+            .and_then(|head| commit::list(git, head, filter).ok())
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.path)
+            .collect(),
     };
     tracked.sort();
     tracked.dedup();
@@ -135,7 +155,9 @@ fn tracked_paths(git: &Git, filter: &Filter) -> Vec<String> {
 
 /// The index's entries below the root, by their path from there.
 pub(super) fn indexed(git: &Git) -> Option<Vec<(String, git2::IndexEntry)>> {
-    let relative = |entry: git2::IndexEntry| Some((paths::within(git.prefix(), str::from_utf8(&entry.path).ok()?)?.to_owned(), entry));
+    let relative = |entry: git2::IndexEntry| {
+        Some((paths::within(git.prefix(), str::from_utf8(&entry.path).ok()?)?.to_owned(), entry))
+    };
     git.with(|repository| Some(repository.index().ok()?.iter().filter_map(relative).collect()))
 }
 
