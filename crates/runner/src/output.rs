@@ -1,0 +1,113 @@
+//! Passes what a worker prints to the log, without its secrets and at a bounded rate.
+
+use std::convert::Infallible;
+use std::io::Write;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::io::AsyncReadExt;
+use tokio::process::ChildStderr;
+
+use crate::launch::Launch;
+
+const LINES_PER_SECOND: usize = 500;
+const LONGEST_LINE: usize = 4096;
+/// Far more than is shown is kept, so that a secret is never cut in two before it is recognised.
+const LONGEST_KEPT: usize = 16 * LONGEST_LINE;
+/// Hiding values such as `1` or `on` would garble every message.
+const SHORTEST_SECRET: usize = 4;
+
+pub struct Output {
+    pipe: Option<ChildStderr>,
+    launch: Arc<Launch>,
+    chunk: Vec<u8>,
+    line: Vec<u8>,
+    second: Instant,
+    lines: usize,
+}
+
+impl Output {
+    pub fn new(pipe: ChildStderr, launch: Arc<Launch>) -> Self {
+        let chunk = Vec::with_capacity(8192);
+        Self { pipe: Some(pipe), launch, chunk, line: Vec::new(), second: Instant::now(), lines: 0 }
+    }
+
+    /// Relays for as long as it is polled. Dropping the future loses nothing.
+    pub async fn relay(&mut self) -> Infallible {
+        self.relay_to_end().await;
+        std::future::pending().await
+    }
+
+    pub async fn relay_to_end(&mut self) {
+        while let Some(pipe) = &mut self.pipe {
+            self.chunk.clear();
+            if pipe.read_buf(&mut self.chunk).await.unwrap_or(0) == 0 {
+                self.pipe = None;
+            }
+            let chunk = std::mem::take(&mut self.chunk);
+            for part in chunk.split_inclusive(|byte| *byte == b'\n') {
+                if self.line.len() < LONGEST_KEPT {
+                    self.line.extend_from_slice(part);
+                }
+                if part.ends_with(b"\n") {
+                    self.end_line();
+                }
+            }
+            self.chunk = chunk;
+        }
+        self.end_line();
+    }
+
+    pub fn end_line(&mut self) {
+        if self.line.is_empty() {
+            return;
+        }
+        if self.second.elapsed() >= Duration::from_secs(1) {
+            (self.second, self.lines) = (Instant::now(), 0);
+        }
+        self.lines += 1;
+        if self.lines < LINES_PER_SECOND {
+            self.write(&presentable(String::from_utf8_lossy(&self.line).trim_end(), &self.launch.secrets));
+        } else if self.lines == LINES_PER_SECOND {
+            self.write("(further lines in this second are dropped)");
+        }
+        self.line.clear();
+    }
+
+    fn write(&self, line: &str) {
+        if self.launch.session.echo_output {
+            let _ = writeln!(std::io::stderr(), "{line}");
+        } else {
+            tracing::info!(skill = self.launch.name, line, "output");
+        }
+    }
+}
+
+/// A handler's text with each secret replaced by its name, and of bounded length.
+pub fn presentable(text: &str, secrets: &[(String, String)]) -> String {
+    let mut parts: Vec<_> =
+        secrets.iter().flat_map(|(name, value)| value.lines().map(move |part| (name, part.trim()))).collect();
+    // One secret may hold another.
+    parts.sort_by_key(|(_, part)| std::cmp::Reverse(part.len()));
+    let mut text = text.to_owned();
+    for (name, part) in parts.into_iter().filter(|(_, part)| part.len() >= SHORTEST_SECRET) {
+        text = text.replace(part, &format!("${{{name}}}"));
+    }
+    if text.len() > LONGEST_LINE {
+        text.truncate(text.floor_char_boundary(LONGEST_LINE));
+        text.push('…');
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_replaced_whole_and_line_by_line() {
+        let secrets = [("A", "open"), ("B", "open-sesame"), ("KEY", "first\nsecond"), ("FLAG", "1")];
+        let secrets = secrets.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        assert_eq!(presentable("1 open-sesame, second", &secrets), "1 ${B}, ${KEY}");
+    }
+}

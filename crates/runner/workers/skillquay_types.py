@@ -1,0 +1,201 @@
+"""Builds the types that a handler's annotations name: dataclasses, enums, models and the like."""
+
+from __future__ import annotations
+
+import sys
+
+from skillquay_values import dumps, is_written_as_text, loaded, loads, unchanged, whole_number
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Build = Callable[[Any], Any]
+    Namespace = dict[str, Any]
+
+CONTAINERS = {"set": set, "Set": set, "MutableSet": set, "frozenset": frozenset}
+JSON_TYPES: dict[Any, Any] = {float: (int, float), int: (int, float), type(None): type(None)}
+JSON_TYPES.update({kind: kind for kind in (str, bool, list, dict)})
+
+
+def resolve(hint: Any, namespace: Namespace) -> Any:
+    """Follows quoted names, aliases and wrappers to the type that they stand for."""
+    for _ in range(32):
+        origin = getattr(hint, "__origin__", None)
+        if isinstance(hint, str):
+            try:
+                hint = eval(hint, namespace)
+            except Exception:
+                # A name imported only for type checkers leaves the value as JSON.
+                return object
+        elif isinstance(hint, type) and origin is None:
+            break
+        elif hasattr(hint, "__forward_arg__"):
+            hint = hint.__forward_arg__
+        elif hasattr(hint, "__metadata__"):
+            hint = origin
+        elif getattr(origin, "_name", None) in ("Required", "NotRequired", "ReadOnly", "Final"):
+            hint = hint.__args__[0]
+        elif hasattr(hint, "__supertype__"):
+            hint = hint.__supertype__
+        elif hasattr(hint, "__value__"):
+            hint = hint.__value__
+        elif type(hint).__name__ == "InitVar":
+            hint = hint.type
+        elif type(hint).__name__ == "TypeVar":
+            hint = namespace.get(f"~{hint.__name__}", object)
+        else:
+            break
+    return type(None) if hint is None else hint
+
+
+def builder(hint: Any, namespace: Namespace) -> Build:
+    """Waits for the first value before it looks inside a type, since types may refer to themselves."""
+    made: list[Build] = []
+
+    def build(value: Any) -> Any:
+        if value is None:
+            return None
+        if not made:
+            made.append(make_builder(resolve(hint, namespace), namespace))
+        return made[0](value)
+
+    return build
+
+
+def is_union(hint: Any) -> bool:
+    origin = getattr(hint, "__origin__", None)
+    return type(hint).__name__ in ("UnionType", "Union") or getattr(origin, "_name", None) == "Union"
+
+
+def is_literal(hint: Any) -> bool:
+    return getattr(getattr(hint, "__origin__", None), "_name", None) == "Literal"
+
+
+def make_builder(hint: Any, namespace: Namespace) -> Build:
+    kind, arguments = getattr(hint, "__origin__", hint), getattr(hint, "__args__", ())
+    if is_union(hint):
+        return union_builder([resolve(argument, namespace) for argument in arguments], namespace)
+    if is_literal(hint):
+        members = {item.value: item for item in arguments if hasattr(item, "value")}
+        return lambda value: members.get(value, value)
+    if not isinstance(kind, type) or kind in (object, str, bool, float):
+        return unchanged
+    if kind is int:
+        return whole_number
+    if kind in (bytes, bytearray):
+        return lambda value: kind(value.encode())
+    if issubclass(kind, loaded("enum", "Enum")) or is_written_as_text(kind):
+        construct: Any = kind
+        return lambda value: construct(str(value) if is_written_as_text(kind) else value)
+    if hasattr(kind, "fromisoformat"):
+        return lambda value: kind.fromisoformat(value.upper().replace("Z", "+00:00"))
+    if issubclass(kind, loaded("datetime", "timedelta")):
+        return duration
+    if hasattr(kind, "__pydantic_validator__") or kind.__module__.startswith("pydantic"):
+        adapter = sys.modules["pydantic"].TypeAdapter(hint)
+        return lambda value: adapter.validate_json(dumps(value))
+    if any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "__attrs_attrs__", "__total__", "_fields")):
+        return record_builder(kind, [resolve(argument, namespace) for argument in arguments])
+    return container_builder(kind, arguments, namespace)
+
+
+def container_builder(kind: Any, arguments: tuple[Any, ...], namespace: Namespace) -> Build:
+    items = [builder(argument, namespace) for argument in arguments if argument is not ...] or [unchanged]
+    if hasattr(kind, "keys"):
+        key_kind = resolve(arguments[0], namespace) if len(arguments) == 2 else str
+        is_number = isinstance(key_kind, type) and issubclass(key_kind, (int, float))
+        build_key, build_item = (items[0], items[1]) if len(items) == 2 else (unchanged, unchanged)
+        return lambda value: {
+            build_key(loads(key) if is_number and key[:1] in set("-0123456789") else key): build_item(item)
+            for key, item in value.items()
+        }
+    if kind is tuple and arguments and ... not in arguments:
+        return lambda value: tuple(build(item) for build, item in zip(items, value))
+    collect = kind if kind.__name__ in ("tuple", "deque") else CONTAINERS.get(kind.__name__, list)
+    return lambda value: collect(map(items[0], value)) if isinstance(value, list) else value
+
+
+def field_hints(kind: Any, arguments: list[Any]) -> dict[str, tuple[Any, Namespace]]:
+    """Each field's annotation, with the names that were in view where it was written."""
+    bound = {f"~{name.__name__}": item for name, item in zip(getattr(kind, "__parameters__", ()), arguments)}
+    hints = {}
+    for base in reversed(kind.__mro__):
+        namespace = {**getattr(sys.modules.get(base.__module__), "__dict__", {}), **bound}
+        namespace.update({name: item for name, item in vars(base).items() if isinstance(item, type)})
+        hints.update({name: (hint, namespace) for name, hint in getattr(base, "__annotations__", {}).items()})
+    return hints
+
+
+def record_builder(kind: Any, arguments: list[Any]) -> Build:
+    fields = {name: builder(*hint) for name, hint in field_hints(kind, arguments).items()}
+    if hasattr(kind, "__total__"):
+        return lambda value: {key: fields.get(key, unchanged)(item) for key, item in value.items()}
+    if hasattr(kind, "_fields"):
+        fields = {name: fields.get(name, unchanged) for name in kind._fields}
+    for name, field in getattr(kind, "__dataclass_fields__", {}).items():
+        if not field.init or "ClassVar" in str(field.type):
+            del fields[name]
+
+    def build(value: Any) -> Any:
+        given = zip(fields, value) if isinstance(value, list) else value.items()
+        return kind(**{key: fields[key](item) for key, item in given if key in fields})
+
+    return build
+
+
+def union_builder(variants: list[Any], namespace: Namespace) -> Build:
+    builders = [(variant, builder(variant, namespace)) for variant in variants if variant is not type(None)]
+    if len(builders) == 1:
+        return builders[0][1]
+
+    def build(value: Any) -> Any:
+        scored = [(fit(variant, value), build) for variant, build in builders]
+        refusal: Exception = ValueError("the value fits no variant of its type")
+        for _, build in sorted((pair for pair in scored if pair[0]), key=lambda pair: -pair[0]):
+            try:
+                return build(value)
+            except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+                refusal = ValueError(error)
+        raise refusal
+
+    return build
+
+
+def fit(hint: Any, value: Any) -> int:
+    """How well a value suits one variant of a union: 0 for not at all, and more for each field."""
+    kind = getattr(hint, "__origin__", hint)
+    if is_literal(hint):
+        return 2 * any(value == getattr(item, "value", item) for item in hint.__args__)
+    if kind in JSON_TYPES:
+        return 2 * isinstance(value, JSON_TYPES[kind])
+    if not isinstance(kind, type) or hasattr(kind, "__pydantic_root_model__") and kind.__pydantic_root_model__:
+        return 1
+    is_record = any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "__total__", "model_fields"))
+    if not is_record:
+        if hasattr(kind, "__iter__") and not issubclass(kind, (str, bytes, loaded("enum", "Enum"))):
+            return int(isinstance(value, dict if hasattr(kind, "keys") else (list, dict)))
+        return 1
+    if not isinstance(value, dict) or not value.keys() >= getattr(kind, "__required_keys__", set()):
+        return 0
+    fields = {name: resolve(*hint) for name, hint in field_hints(kind, []).items() if name in value}
+    if any(is_literal(field) and not fit(field, value[name]) for name, field in fields.items()):
+        return 0
+    return 1 + sum(1 + fit(field, value[name]) for name, field in fields.items())
+
+
+def duration(value: Any) -> Any:
+    """Reads seconds or an ISO 8601 duration; a year is 365 days and a month 30."""
+    import datetime
+    import re
+
+    if not isinstance(value, str):
+        return datetime.timedelta(seconds=value)
+    date, _, time = value.partition("T")
+    parts = re.findall(r"([\d.]+)([YMWD])", date) + re.findall(r"([\d.]+)([hms])", time.lower())
+    if not parts:
+        raise ValueError(f"`{value}` is not an ISO 8601 duration")
+    seconds = {"Y": 31536000, "M": 2592000, "W": 604800, "D": 86400, "h": 3600, "m": 60, "s": 1}
+    total = sum(float(number) * seconds[unit] for number, unit in parts)
+    return datetime.timedelta(seconds=-total if value.startswith("-") else total)

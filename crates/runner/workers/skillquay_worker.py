@@ -1,0 +1,173 @@
+"""Loads one handler and answers calls to it, one at a time.
+
+A request is a length (4 bytes, little-endian) and JSON. A reply is a length, a tag and JSON.
+`os`, `json` and `typing` would each take longer to import than the interpreter takes to start,
+so this module and `skillquay_values` do without them.
+"""
+
+from __future__ import annotations
+
+import sys
+
+import skillquay_values as values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Callable
+    from typing import Any
+elif sys.platform == "win32":
+    import os
+else:
+    import posix as os
+
+RESULT, FAILURE = b"R", b"F"
+
+
+class Context(dict):  # type: ignore[type-arg]
+    """Serves both `ctx.trace_id` and `ctx["trace_id"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class Channel:
+    """Takes the two pipes out of reach of `print` and `input`."""
+
+    def __init__(self, reply_descriptor: int) -> None:
+        self.requests = os.dup(0)
+        self.replies = os.dup(reply_descriptor)
+        os.close(reply_descriptor)
+        os.dup2(2, 1)
+        os.dup2(os.open("nul" if sys.platform == "win32" else "/dev/null", os.O_RDONLY), 0)
+
+    def receive(self) -> Any:
+        frame = os.read(self.requests, 65536)
+        size = int.from_bytes(frame[:4], "little") + 4
+        if len(frame) < size:
+            whole = bytearray(frame)
+            while len(whole) < size:
+                more = os.read(self.requests, size - len(whole))
+                if not more:
+                    os._exit(0)
+                whole += more
+                size = int.from_bytes(whole[:4], "little") + 4
+            frame = bytes(whole)
+        return values.loads(frame[4:].decode())
+
+    def send(self, tag: bytes, body: bytes) -> None:
+        frame = len(body).to_bytes(4, "little") + tag + body
+        while frame:
+            frame = frame[os.write(self.replies, frame) :]
+
+
+def import_handler(setup: dict[str, Any]) -> Any:
+    """Imports the handler as part of a package, so that relative imports work too."""
+    sys.path[:] = setup["own_folders"] + sys.path + setup["other_folders"]
+    name, folder = "skillquay_bundle", setup["bundle"]
+    *folders, file = setup["module"].split("/")
+    package: Any = None
+    for part in [None, *folders]:
+        if part is not None:
+            name, folder = f"{name}.{part.replace('.', '_')}", f"{folder}/{part}"
+        package = sys.modules[name] = type(sys)(name)
+        package.__path__, package.__package__ = [folder], name
+    stem = file.rpartition(".")[0]
+    module = sys.modules[f"{name}.{stem}"] = type(sys)(f"{name}.{stem}")
+    # A helper that imports the handler's types by the plain name must get the same classes.
+    sys.modules.setdefault(stem, module)
+    module.__file__, module.__package__ = f"{folder}/{file}", name
+    with open(module.__file__, "rb") as source:
+        exec(compile(source.read(), module.__file__, "exec", dont_inherit=True), vars(module))
+    return getattr(module, setup["function"])
+
+
+def bind(function: Any, sources: list[Any]) -> Callable[[Any, Any], Any]:
+    """Returns a function of the input and the context that calls the handler."""
+    plain = function
+    while hasattr(plain, "__wrapped__"):
+        plain = plain.__wrapped__
+    code = plain.__code__
+    count = code.co_argcount + code.co_kwonlyargcount
+    has_args, has_rest = bool(code.co_flags & 4), bool(code.co_flags & 8)
+    names = code.co_varnames[:count] + code.co_varnames[count + has_args :][:has_rest]
+    defaults = dict(zip(reversed(names[: code.co_argcount]), reversed(plain.__defaults__ or ())))
+    defaults.update(plain.__kwdefaults__ or {})
+    taken = {source["property"] for source in sources if isinstance(source, dict)}
+    steps = []
+    for index, (name, source) in enumerate(zip(names, sources)):
+        key = source["property"] if isinstance(source, dict) else None
+        hint = None if source == "context" else plain.__annotations__.get(name)
+        build = values.builder(hint, plain.__globals__)
+        steps.append((name, source, key, build, index < code.co_posonlyargcount))
+
+    def call(given: Any, context: Any) -> Any:
+        positional, named = [], {}
+        try:
+            for name, source, key, build, is_positional in steps:
+                if key is not None:
+                    value = build(given[key]) if key in given else values.default(defaults.get(name))
+                elif source == "input":
+                    value = build(given)
+                elif source == "context":
+                    value = Context(context)
+                else:
+                    rest = ((key, item) for key, item in given.items() if key not in taken)
+                    named.update({key: build(item) for key, item in rest if key not in names[:count]})
+                    continue
+                if is_positional:
+                    positional.append(value)
+                else:
+                    named[name] = value
+        except (ValueError, TypeError, ArithmeticError) as error:
+            raise values.Refusal("validation_error", f"the input was refused: {error}") from None
+        return function(*positional, **named)
+
+    return call
+
+
+def describe(error: BaseException) -> bytes:
+    if isinstance(error, MemoryError):
+        return values.dumps({"out_of_memory": True})
+    code = getattr(error, "code", None)
+    code = getattr(code, "value", code)
+    failure = {"kind": type(error).__name__, "message": str(error).encode(errors="replace").decode()}
+    if isinstance(code, str):
+        failure["code"] = code
+    else:
+        trace = error.__traceback__
+        while trace and trace.tb_frame.f_globals is globals():
+            trace = trace.tb_next
+        sys.__excepthook__(type(error), error.with_traceback(trace), trace)
+    return values.dumps(failure)
+
+
+def main() -> None:
+    channel = Channel(int(sys.argv.pop()))
+    channel.send(RESULT, b"")
+    setup = channel.receive()
+    try:
+        call = bind(import_handler(setup), setup["parameters"])
+    except BaseException as error:
+        channel.send(FAILURE, describe(error))
+        return
+    channel.send(RESULT, b"")
+    loop = None
+    while True:
+        given, context = channel.receive()
+        try:
+            result = call(given, context)
+            if hasattr(result, "__await__"):
+                if loop is None:
+                    import asyncio
+
+                    loop = asyncio.new_event_loop()
+                    asyncio.set_event_loop(loop)
+                result = loop.run_until_complete(result)
+            tag, body = RESULT, values.dumps(result)
+        except BaseException as error:
+            tag, body = FAILURE, describe(error)
+        channel.send(tag, body)
