@@ -2,11 +2,17 @@
 
 use anyhow::Result;
 
+use super::serve::RouterArgs;
 use crate::context::{Context, Status};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    router: RouterArgs,
+}
 
-pub fn run(_context: &Context, _args: Args) -> Result<Status> {
-    anyhow::bail!("`mcp` is not built yet")
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    let (options, store) = args.router.start(context);
+    skillquay_router::block_on(skillquay_router::serve_stdio(&options, &store))?;
+    Ok(Status::Fine)
 }

@@ -1,0 +1,158 @@
+//! Running a skill, by its name or by a slash command.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::rejection::{PathRejection, QueryRejection};
+use axum::extract::{Path, Query, Request, State};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use serde_json::{Value, json};
+use skillquay_model::text::near_miss;
+
+use super::browse::Filter;
+use super::{Authenticated, Shared, headers, malformed};
+use crate::access::Caller;
+use crate::engine::{MAX_BODY_BYTES, too_large, without_bom};
+use crate::error::excerpt;
+use crate::gateway::{Answer, Call};
+use crate::listing::Command;
+use crate::snapshot::{Family, Snapshot, Target};
+use crate::{CallError, ErrorCode, slash};
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(super) async fn execute(
+    State(app): Shared,
+    Authenticated(caller): Authenticated,
+    name: Result<Path<String>, PathRejection>,
+    request: Request,
+) -> Result<Response, Response> {
+    let (call, body) = read(caller, request).await?;
+    let result = async {
+        let target = app.gateway.find(&name.map_err(malformed)?, &call.caller).await?;
+        app.gateway.call(&target, body, &call).await
+    }
+    .await;
+    Ok(respond(result, call))
+}
+
+pub(super) async fn command(
+    State(app): Shared,
+    Authenticated(caller): Authenticated,
+    request: Request,
+) -> Result<Response, Response> {
+    let (call, body) = read(caller, request).await?;
+    let result = async {
+        let line = command_line(body)?;
+        let (name, arguments) = slash::split(&line);
+        let snapshot = app.gateway.watcher.snapshot.load_full();
+        let (target, command) = find_command(&snapshot, &name, &call.caller)?;
+        let with_usage = |message| format!("{message}; usage: `{}`", command.usage());
+        let input = command.parse(arguments).map_err(|message| malformed(with_usage(message)))?;
+        app.gateway.call(&target, input.to_string().into(), &call).await.map_err(|error| match error.code {
+            ErrorCode::ValidationError => malformed(with_usage(error.message)),
+            _ => error,
+        })
+    }
+    .await;
+    Ok(respond(result, call))
+}
+
+pub(super) async fn completions(
+    State(app): Shared,
+    Authenticated(caller): Authenticated,
+    filter: Result<Query<Filter>, QueryRejection>,
+) -> Result<Json<Value>, CallError> {
+    let (filter, snapshot) = (filter.map_err(malformed)?, app.gateway.watcher.snapshot.load());
+    let (typed, _) = slash::split(&filter.q);
+    let mut found: Vec<_> = commands(&snapshot, &caller).map(|(_, command)| command).collect();
+    found.retain(|command| command.name.starts_with(&typed));
+    found.sort_by(|a, b| a.name.cmp(&b.name));
+    found.dedup_by(|a, b| a.name == b.name);
+    Ok(Json(
+        json!({"commands": Vec::from_iter(filter.page(&found).map(Command::completion)), "total": found.len()}),
+    ))
+}
+
+/// Where two commands share a name, the first wins: a declared one, and then by the skill's name.
+fn commands<'a>(
+    snapshot: &'a Snapshot,
+    caller: &'a Caller,
+) -> impl Iterator<Item = (&'a Arc<Family>, Command<'a>)> {
+    let declared = snapshot
+        .visible_to(caller)
+        .flat_map(|family| Command::declared(family.current().spec()).map(move |command| (family, command)));
+    declared.chain(
+        snapshot
+            .visible_to(caller)
+            .filter_map(|family| Some((family, Command::implied(family.current().spec())?))),
+    )
+}
+
+fn find_command<'a>(
+    snapshot: &'a Snapshot,
+    name: &str,
+    caller: &'a Caller,
+) -> Result<(Target, Command<'a>), CallError> {
+    if let Some((family, command)) = commands(snapshot, caller).find(|(_, command)| command.name == name) {
+        return Ok((Target::current(family), command));
+    }
+    let known: Vec<_> = commands(snapshot, caller).map(|(_, command)| command.name).collect();
+    let hint = near_miss(name, known.iter().map(String::as_str))
+        .map_or_else(|| "`GET /commands` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
+    Err(CallError::new(ErrorCode::NotFound, format!("there is no command `{}`; {hint}", excerpt(name, 80))))
+}
+
+/// The body is the line itself, or JSON that holds it.
+fn command_line(body: Bytes) -> Result<String, CallError> {
+    let body = without_bom(body);
+    let line = match serde_json::from_slice(&body) {
+        Ok(Value::Object(fields)) => {
+            fields.get("command").or(fields.get("text")).and_then(Value::as_str).map(str::to_owned)
+        }
+        Ok(Value::String(line)) => Some(line),
+        _ => String::from_utf8(body.into()).ok(),
+    };
+    line.filter(|line| !line.trim().is_empty()).ok_or_else(|| {
+        malformed("send a line such as `/weather Oslo`, as UTF-8 text or as `{\"command\": LINE}`")
+    })
+}
+
+async fn read(caller: Arc<Caller>, request: Request) -> Result<(Call, Bytes), Response> {
+    let call = headers::read_call(caller, request.headers()).map_err(IntoResponse::into_response)?;
+    let body =
+        tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES)).await;
+    match body {
+        Ok(Ok(body)) => Ok((call, body)),
+        // The only other cause is a lost connection, and then nobody reads the reply.
+        Ok(Err(_)) => Err((StatusCode::PAYLOAD_TOO_LARGE, too_large()).into_response()),
+        Err(_) => {
+            Err((StatusCode::REQUEST_TIMEOUT, malformed("the input took too long to arrive")).into_response())
+        }
+    }
+}
+
+fn respond(result: Result<Answer, CallError>, call: Call) -> Response {
+    let mut response = result.map_or_else(IntoResponse::into_response, |answer| {
+        let mut response = Response::new(Body::from(answer.output));
+        let sent = response.headers_mut();
+        sent.insert(CONTENT_TYPE, headers::JSON);
+        sent.insert(headers::VERSION, answer.version);
+        if let Some(name) = answer.fallback.and_then(|name| name.try_into().ok()) {
+            sent.insert(headers::FALLBACK, name);
+        }
+        if answer.is_replay {
+            sent.insert(headers::REPLAYED, HeaderValue::from_static("true"));
+        }
+        response
+    });
+    if let Ok(trace_id) = call.trace_id.try_into() {
+        response.headers_mut().insert(headers::TRACE_ID, trace_id);
+    }
+    response
+}

@@ -1,0 +1,128 @@
+//! Instruction skills, as resources and as entries of the skills extension.
+//!
+//! A file is `skill://NAME/PATH`. The extension wants the last folder to be the front matter's `name`,
+//! so a skill that is registered under another name is also at `skill://NAME/FRONT-MATTER-NAME/PATH`.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use rmcp::ErrorData;
+use rmcp::model::{
+    ReadResourceResult, Resource, ResourceContents, SKILL_MD, Skill, SkillFrontmatter, SkillResource,
+    SkillResources,
+};
+use skillquay_model::{File, paths, sha256_hex};
+use skillquay_repo::markdown;
+use url::form_urlencoded;
+
+use crate::access::Caller;
+use crate::error::excerpt;
+use crate::snapshot::{Served, Snapshot};
+
+const SCHEME: &str = "skill://";
+const MARKDOWN: &str = "text/markdown";
+/// The extension's limits for one skill.
+const MAX_FILES: usize = 512;
+const MAX_BYTES: usize = 16 << 20;
+
+/// Holds `None` for a skill that breaks a rule of the extension. Such a skill is still a resource.
+pub(crate) type ManifestCache = tokio::sync::OnceCell<Option<Skill>>;
+
+pub(super) fn visible_to<'a>(
+    snapshot: &'a Snapshot,
+    caller: &'a Caller,
+) -> impl Iterator<Item = (&'a str, Arc<Served>)> {
+    let current = snapshot.visible_to(caller).map(|family| family.current());
+    current
+        .filter(|served| !served.spec().is_callable())
+        .map(|served| (served.spec().name.as_str(), served.clone()))
+}
+
+pub(super) fn resource(served: &Served) -> Resource {
+    let spec = served.spec();
+    Resource::new(uri(&[&spec.name], SKILL_MD), &spec.name)
+        .with_description(&spec.description)
+        .with_mime_type(MARKDOWN)
+}
+
+pub(super) async fn manifest(served: &Served) -> Result<Option<&Skill>, ErrorData> {
+    let describe = async || Ok(describe(&served.spec().name, &files(served).await?));
+    served.manifest.get_or_try_init(describe).await.map(Option::as_ref)
+}
+
+pub(super) async fn get(snapshot: &Snapshot, caller: &Caller, uri: &str) -> Result<Skill, ErrorData> {
+    let unknown = || ErrorData::invalid_params(format!("there is no skill at `{}`", excerpt(uri, 200)), None);
+    let (served, _) = locate(snapshot, caller, uri).ok_or_else(unknown)?;
+    manifest(served).await?.filter(|skill| skill.uri == uri).cloned().ok_or_else(unknown)
+}
+
+pub(super) async fn read(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    uri: &str,
+) -> Result<ReadResourceResult, ErrorData> {
+    let unknown = || {
+        let message = format!("there is no file at `{}`", excerpt(uri, 200));
+        ErrorData::resource_not_found(message, Some(serde_json::json!({ "uri": uri })))
+    };
+    let (served, path) = locate(snapshot, caller, uri).ok_or_else(unknown)?;
+    let files = files(served).await?;
+    let other_name = manifest(served).await?.map(Skill::name).filter(|name| *name != served.spec().name);
+    let path = other_name.and_then(|name| paths::within(name, &path)).unwrap_or(&path);
+    let file = files.iter().find(|file| file.path == path).ok_or_else(unknown)?;
+    // The bytes must match the manifest's digest, so a byte-order mark stays.
+    let contents = match std::str::from_utf8(file.bytes()) {
+        Ok(text) if paths::extension(path).eq_ignore_ascii_case("md") => {
+            ResourceContents::text(text, uri).with_mime_type(MARKDOWN)
+        }
+        Ok(text) => ResourceContents::text(text, uri).with_mime_type("text/plain"),
+        Err(_) => ResourceContents::blob(base64::engine::general_purpose::STANDARD.encode(file.bytes()), uri),
+    };
+    Ok(ReadResourceResult::new(vec![contents]))
+}
+
+async fn files(served: &Served) -> Result<Vec<File>, ErrorData> {
+    served.readable_files().await.map_err(|error| ErrorData::internal_error(error.message, None))
+}
+
+/// The skill that a URI starts with, and the rest of its path.
+fn locate<'a>(snapshot: &'a Snapshot, caller: &Caller, uri: &str) -> Option<(&'a Served, String)> {
+    let (name, path) = uri.strip_prefix(SCHEME)?.split_once('/')?;
+    let served = snapshot.families.get(&decode(name))?.current();
+    (!served.spec().is_callable() && caller.may_use(served.spec())).then(|| (&**served, decode(path)))
+}
+
+fn describe(name: &str, files: &[File]) -> Option<Skill> {
+    let text = files.iter().find(|file| file.path == SKILL_MD)?.text()?;
+    let yaml = File::new("front-matter.yaml", &text[markdown::front_matter(text)?.yaml]);
+    let front_matter: SkillFrontmatter = serde_json::from_value(skillquay_repo::parse(&yaml).ok()?).ok()?;
+    let mut folders = vec![name, &front_matter.name];
+    folders.dedup();
+    let resource = |file: &File| {
+        SkillResource::new(
+            uri(&folders, &file.path),
+            format!("sha256:{}", sha256_hex(file.bytes())),
+            file.bytes().len() as u64,
+        )
+    };
+    let resources = SkillResources::Files(files.iter().map(resource).collect());
+    let skill = Skill::new(uri(&folders, SKILL_MD), front_matter, resources);
+    let fits =
+        files.len() <= MAX_FILES && files.iter().map(|file| file.bytes().len()).sum::<usize>() <= MAX_BYTES;
+    (fits && skill.validate().is_ok()).then_some(skill)
+}
+
+fn uri(folders: &[&str], path: &str) -> String {
+    let encode =
+        |part: &str| form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>().replace('+', "%20");
+    format!(
+        "{SCHEME}{}",
+        folders.iter().copied().chain(path.split('/')).map(encode).collect::<Vec<_>>().join("/")
+    )
+}
+
+/// The decoder is for forms, so the three characters that mean something there are escaped first.
+fn decode(text: &str) -> String {
+    let text = text.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
+    form_urlencoded::parse(text.as_bytes()).map(|(decoded, _)| decoded).collect()
+}

@@ -1,0 +1,80 @@
+//! The tool that stands for each skill that can be called.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use serde_json::{Value, json};
+use skillquay_model::Spec;
+
+use crate::access::Caller;
+use crate::snapshot::{Snapshot, Target};
+
+/// By the tool's name. A definition is made when it is first listed.
+pub(crate) struct Tools(BTreeMap<String, (Target, OnceLock<Option<Tool>>)>);
+
+impl Tools {
+    pub(super) fn of(snapshot: &Snapshot) -> &Self {
+        snapshot.tools.get_or_init(|| {
+            let all = snapshot.families.values().map(Target::current);
+            let targets: Vec<_> = all.filter(|target| target.served.spec().can_execute()).collect();
+            let names: Vec<_> = targets.iter().map(|target| target.served.spec().name.as_str()).collect();
+            let names = skillquay_codegen::tool_names(&names);
+            Self(
+                names
+                    .into_iter()
+                    .zip(targets)
+                    .map(|(name, target)| (name, (target, OnceLock::new())))
+                    .collect(),
+            )
+        })
+    }
+
+    pub(super) fn target(&self, name: &str) -> Option<Target> {
+        self.0.get(name).map(|(target, _)| target.clone())
+    }
+
+    /// There is none for a skill whose input cannot be an object.
+    pub(super) fn definition(&self, name: &str) -> Option<&Tool> {
+        let (target, definition) = self.0.get(name)?;
+        definition.get_or_init(|| define(name, target.served.spec())).as_ref()
+    }
+
+    pub(super) fn visible_to<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = (&'a str, &'a Tool)> {
+        let allowed = self.0.iter().filter(|(_, (target, _))| caller.may_use(target.served.spec()));
+        allowed.filter_map(|(name, _)| Some((name.as_str(), self.definition(name)?)))
+    }
+}
+
+fn define(name: &str, spec: &Spec) -> Option<Tool> {
+    let input = skillquay_codegen::tool_input(spec.input.as_ref().unwrap_or(&json!({})))?;
+    let description = match &spec.deprecated_at {
+        Some(date) => format!("{} (Deprecated: {date})", spec.description),
+        None => spec.description.clone(),
+    };
+    let mut tool = Tool::new(name.to_owned(), description, for_clients(input)?);
+    tool.title.clone_from(&spec.title);
+    // Clients before 2026-07-28 refuse the whole list for an output that is not an object.
+    let output = spec.output.as_ref().map(skillquay_schema::normalize);
+    tool.output_schema = output.filter(|schema| schema["type"] == "object").and_then(for_clients);
+    tool.annotations = spec.sensitive.then(|| ToolAnnotations::new().destructive(true));
+    Some(tool)
+}
+
+/// Clients insist that each property's schema is an object, and share one validator among all tools,
+/// in which two schemas with one `$id` would clash.
+fn for_clients(schema: Value) -> Option<Arc<JsonObject>> {
+    let Value::Object(mut keywords) = schema else { return None };
+    keywords.retain(|keyword, _| keyword != "$schema" && keyword != "$id");
+    for property in keywords
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|all| all.values_mut())
+    {
+        if let Value::Bool(allows_all) = *property {
+            *property = if allows_all { json!({}) } else { json!({"not": {}}) };
+        }
+    }
+    Some(Arc::new(keywords))
+}

@@ -1,0 +1,195 @@
+//! Keeps the snapshot and the caller keys in step with the store.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use arc_swap::ArcSwap;
+use futures_util::StreamExt;
+use sha2::{Digest, Sha256};
+use skillquay_registry::{State, Store};
+use tokio::sync::{Mutex, watch};
+
+use crate::access::Caller;
+use crate::control::Hash;
+use crate::engine::Engine;
+use crate::keys;
+use crate::snapshot::{Served, Snapshot};
+
+const SQLITE_POLL: Duration = Duration::from_millis(50);
+const REDIS_POLL: Duration = Duration::from_millis(200);
+/// How long a request for an unknown skill or key waits to learn whether it has just been added.
+const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
+/// How often a version that is held back is tried again.
+const RETRY_PAUSE: Duration = Duration::from_secs(30);
+const CONCURRENT_PREPARATIONS: usize = 4;
+
+pub(crate) struct Watcher {
+    pub(crate) store: Arc<Store>,
+    pub(crate) engine: Engine,
+    pub(crate) snapshot: ArcSwap<Snapshot>,
+    /// Signals each new snapshot. Its value is how many versions are held back.
+    pub(crate) changes: watch::Sender<usize>,
+    loaded: Mutex<Loaded>,
+    callers: ArcSwap<HashMap<Hash, Arc<Caller>>>,
+    /// When the last reading of the keys began.
+    keys_read: Mutex<Instant>,
+}
+
+struct Loaded {
+    state: State,
+    /// Versions that are live in the store but could not be prepared, so that their predecessors still serve.
+    held_back: Vec<Arc<Served>>,
+    time: Instant,
+}
+
+impl Watcher {
+    /// Loads the registry, and follows it for as long as the runtime lasts.
+    pub(crate) async fn start(store: Store, engine: Engine) -> Result<Arc<Self>> {
+        let state = store.state(&State::default()).await?;
+        let (store, empty) = (Arc::new(store), Snapshot::default());
+        let versions = empty.versions_of(&state, &[], &store);
+        let watcher = Arc::new(Self {
+            snapshot: ArcSwap::from_pointee(empty.successor(&state, &versions)),
+            changes: watch::Sender::new(0),
+            loaded: Mutex::new(Loaded { state, held_back: Vec::new(), time: Instant::now() }),
+            keys_read: Mutex::new(Instant::now()),
+            callers: ArcSwap::from_pointee(keys::callers(&store).await?),
+            store,
+            engine,
+        });
+        let warming = watcher.clone();
+        tokio::spawn(async move {
+            warming.prepare(versions.into_iter().filter(has_dependencies).collect()).await
+        });
+        // The two are apart so that a long installation does not delay a key's revocation.
+        tokio::spawn(watcher.clone().poll("registry", |watcher| async move { watcher.reload().await }));
+        tokio::spawn(
+            watcher.clone().poll("caller keys", |watcher| async move { watcher.reload_keys().await }),
+        );
+        Ok(watcher)
+    }
+
+    async fn poll<F: Future<Output = Result<()>>>(
+        self: Arc<Self>,
+        what: &str,
+        step: impl Fn(Arc<Self>) -> F,
+    ) {
+        let pause = if self.store.redis().is_some() { REDIS_POLL } else { SQLITE_POLL };
+        let mut was_failing = false;
+        loop {
+            tokio::time::sleep(pause).await;
+            let result = step(self.clone()).await;
+            match &result {
+                Err(error) if !was_failing => {
+                    tracing::warn!("cannot read the {what}, so the last copy serves: {error:#}")
+                }
+                Ok(()) if was_failing => tracing::info!("the {what} can be read again"),
+                _ => {}
+            }
+            was_failing = result.is_err();
+        }
+    }
+
+    /// Returns once the store's present revision is being served. It goes on if its caller gives up.
+    pub(crate) async fn reload(self: &Arc<Self>) -> Result<()> {
+        let watcher = self.clone();
+        tokio::spawn(async move { watcher.load().await }).await?
+    }
+
+    /// Looks for a revision that is newer than the last poll, but does not wait long for it.
+    pub(crate) async fn catch_up(self: &Arc<Self>) {
+        let check = async {
+            if self.store.revision().await? != self.snapshot.load().revision {
+                self.reload().await?;
+            }
+            anyhow::Ok(())
+        };
+        let _ = tokio::time::timeout(LOOKUP_PATIENCE, check).await;
+    }
+
+    async fn load(&self) -> Result<()> {
+        let mut loaded = self.loaded.lock().await;
+        let is_retry_due = !loaded.held_back.is_empty() && loaded.time.elapsed() > RETRY_PAUSE;
+        if self.store.revision().await? == loaded.state.revision && !is_retry_due {
+            return Ok(());
+        }
+        let (state, old) = (self.store.state(&loaded.state).await?, self.snapshot.load_full());
+        let mut versions = old.versions_of(&state, &loaded.held_back, &self.store);
+        // Any other version is prepared by its first call, which keeps a deploy of thousands quick.
+        let is_urgent = |served: &&Arc<Served>| match old.counterpart(served) {
+            Some(previous) if Arc::ptr_eq(previous, served) => false,
+            previous => {
+                has_dependencies(served) || previous.is_some_and(|previous| previous.executable.is_prepared())
+            }
+        };
+        self.prepare(versions.iter().filter(is_urgent).cloned().collect()).await;
+        let mut held_back = Vec::new();
+        for served in &mut versions {
+            if let Some(previous) = old.counterpart(served).filter(|previous| must_stay(previous, served)) {
+                held_back.push(std::mem::replace(served, previous.clone()));
+            }
+        }
+        self.snapshot.store(Arc::new(old.successor(&state, &versions)));
+        self.changes.send_replace(held_back.len());
+        tracing::info!(
+            revision = state.revision,
+            versions = versions.len(),
+            held_back = held_back.len(),
+            "loaded a revision"
+        );
+        *loaded = Loaded { state, held_back, time: Instant::now() };
+        Ok(())
+    }
+
+    async fn prepare(&self, versions: Vec<Arc<Served>>) {
+        let prepare = |served: Arc<Served>| async move {
+            if served.spec().can_execute()
+                && let Err(error) = self.engine.prepare(&served.executable).await
+            {
+                tracing::error!(skill = served.spec().name, version = %served.version(), error = ?error.message, "cannot prepare a version");
+            }
+        };
+        futures_util::stream::iter(versions).for_each_concurrent(CONCURRENT_PREPARATIONS, prepare).await;
+    }
+
+    /// The holder of a caller key. An unknown key is looked up in the store, since it may be new.
+    pub(crate) async fn caller(&self, hash: &Hash) -> Option<Arc<Caller>> {
+        if let Some(caller) = self.callers.load().get(hash) {
+            return Some(caller.clone());
+        }
+        let _ = tokio::time::timeout(LOOKUP_PATIENCE, Box::pin(self.reload_keys())).await;
+        self.callers.load().get(hash).cloned()
+    }
+
+    /// Requests that wait together share one reading, so wrong keys cannot flood the store.
+    async fn reload_keys(&self) -> Result<()> {
+        let asked = Instant::now();
+        let mut last_read = self.keys_read.lock().await;
+        if *last_read <= asked {
+            let start = Instant::now();
+            self.callers.store(Arc::new(keys::callers(&self.store).await?));
+            *last_read = start;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn token_hash(token: &[u8]) -> Hash {
+    Sha256::digest(token).into()
+}
+
+fn has_dependencies(served: &Arc<Served>) -> bool {
+    served.spec().hosted_handler().is_some() && !served.spec().dependencies.is_empty()
+}
+
+/// A working version is not replaced by a release that cannot start. A rollback always takes effect,
+/// and so does a preview, whose author wants to see the fault.
+fn must_stay(previous: &Served, next: &Served) -> bool {
+    let is_later_release = next.version() > previous.version() && next.version().build.is_empty();
+    is_later_release
+        && previous.executable.is_prepared()
+        && next.spec().can_execute()
+        && !next.executable.is_prepared()
+}
