@@ -1,0 +1,56 @@
+//! The `check` command, from a folder to a report.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use skillquay_analysis::{Comparison, Project, versions};
+use skillquay_model::config;
+use skillquay_repo::Git;
+
+use crate::rules::code::schema_stale;
+use crate::secrets::history;
+use crate::{Report, run};
+
+pub struct Options<'a> {
+    /// Check only the skills that changed since this branch left that revision.
+    pub base: Option<&'a str>,
+    /// Mend what can be mended first.
+    pub fix: bool,
+}
+
+pub fn check_repository(root: &Path, options: &Options<'_>) -> Result<Report> {
+    let (project, report) = match options.base {
+        Some(base) => check_changes(root, base)?,
+        None => {
+            let project = Project::work_tree(root)?;
+            let report = run(&project, &versions::plan(&project, None)?);
+            (project, report)
+        }
+    };
+    let replacements = project.skills.iter().filter(|_| options.fix).filter_map(schema_stale::replacement);
+    let mut fixed = Vec::new();
+    for file in replacements {
+        std::fs::write(root.join(&file.path), file.bytes()).with_context(|| format!("cannot write `{}`", file.path))?;
+        fixed.push(file.path);
+    }
+    if fixed.is_empty() {
+        return Ok(report);
+    }
+    let mut report = check_repository(root, &Options { fix: false, ..*options })?;
+    report.fixed = fixed;
+    Ok(report)
+}
+
+fn check_changes(root: &Path, revision: &str) -> Result<(Project, Report)> {
+    let git = Git::require(root)?;
+    let Comparison { base, mut old, mut new, .. } = Comparison::load(root, revision)?;
+    // A changed policy can put any skill at fault.
+    let settings = |project: &Project| project.snapshot.read(config::FILE).ok()?.text().map(|it| it.replace('\r', ""));
+    if settings(&old) != settings(&new) {
+        (old, new) = (Project::load(old.snapshot), Project::load(new.snapshot));
+    }
+    let mut report = run(&new, &versions::plan(&new, Some(&old))?);
+    report.no_skills = format!("No skill changed since `{revision}`");
+    report.add(&[], history::removed(&git, base, &old, &new)?);
+    Ok((new, report.sorted()))
+}

@@ -1,0 +1,83 @@
+//! Turns findings into diagnostics: severity, line, suppression and masking.
+
+use rustc_hash::FxHashMap;
+use skillquay_analysis::Project;
+use skillquay_model::config::Policy;
+use skillquay_model::{File, Finding, Severity, Skill};
+
+use crate::report::Diagnostic;
+use crate::rule::{Rule, Waiver};
+use crate::rules;
+use crate::source::Source;
+
+/// More findings of one rule in one file tell nothing new, and placing each costs a parse.
+const MOST_PER_FILE: usize = 100;
+
+/// A rule's severity for a skill: by its path, by its name, for all skills, or else the default.
+pub(crate) fn severity(rule: &Rule, policy: &Policy, skill: Option<&Skill>) -> Severity {
+    let own = skill.into_iter().flat_map(|skill| [&skill.path, &skill.spec.name]);
+    let mut tables = own.filter_map(|key| policy.skill_rules.get(key)).chain([&policy.rules]);
+    let configured = tables.find_map(|table| table.get(rule.name)).filter(|_| rule.waiver != Waiver::Never);
+    configured.copied().unwrap_or(rule.severity)
+}
+
+/// Diagnoses the findings of one skill, or of none.
+pub(crate) struct Diagnoser<'a> {
+    project: &'a Project,
+    skill: Option<&'a Skill>,
+    sources: FxHashMap<String, Source>,
+}
+
+impl<'a> Diagnoser<'a> {
+    pub fn new(project: &'a Project, skill: Option<&'a Skill>) -> Self {
+        Self { project, skill, sources: FxHashMap::default() }
+    }
+
+    pub fn all<'f>(mut self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Diagnostic> {
+        let mut counts: FxHashMap<(&str, &str), usize> = FxHashMap::default();
+        let mut diagnostics = Vec::new();
+        for finding in findings {
+            let count = counts.entry((finding.rule, &finding.place.file)).or_default();
+            if let Some(diagnostic) = (*count < MOST_PER_FILE).then(|| self.one(finding)).flatten() {
+                *count += 1;
+                diagnostics.push(diagnostic);
+            }
+        }
+        diagnostics
+    }
+
+    fn one(&mut self, finding: &Finding) -> Option<Diagnostic> {
+        let (policy, skill) = (&self.project.config().policy, self.skill);
+        // A finding under a name that has no rule file must not be lost.
+        let severity = rules::find(finding.rule).map_or(Severity::Error, |rule| severity(rule, policy, skill));
+        if severity == Severity::Off {
+            return None;
+        }
+        let related = finding.related.as_deref().map(|(place, label)| {
+            let source = self.source(&place.file);
+            Box::new((place.file.clone(), source.excerpt(&place.at), source.mask(label)))
+        });
+        let source = self.source(&finding.place.file);
+        let excerpt = source.excerpt(&finding.place.at);
+        (!source.is_suppressed(finding.rule, &excerpt)).then(|| Diagnostic {
+            rule: finding.rule,
+            severity,
+            skill: skill.map(|skill| source.mask(&skill.spec.name)),
+            file: finding.place.file.clone(),
+            line: excerpt.line,
+            column: excerpt.column,
+            message: source.mask(&finding.message),
+            help: finding.help.as_deref().map(|help| source.mask(help)),
+            excerpt,
+            related,
+        })
+    }
+
+    fn source(&mut self, path: &str) -> &Source {
+        self.sources.entry(path.to_owned()).or_insert_with(|| {
+            let own = self.skill.and_then(|skill| skill.file(path)).cloned();
+            let file = own.or_else(|| self.project.snapshot.read(path).ok());
+            Source::new(file.unwrap_or_else(|| File::new(path, "")))
+        })
+    }
+}

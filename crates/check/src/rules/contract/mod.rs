@@ -1,0 +1,26 @@
+//! Rules about a skill's input and output schemas.
+
+rules![
+    array_without_items,
+    count_as_number,
+    default_invalid,
+    enum_duplicate,
+    free_form_object,
+    keyword_ignored,
+    loose_string,
+    output_namespace,
+    pattern_portable,
+    property_name_collision,
+    property_name_portable,
+    property_name_refused,
+    property_undescribed,
+    property_untyped,
+    required_undeclared,
+    required_with_default,
+    root_shape,
+    schema_invalid,
+    secret_parameter,
+    too_complex,
+    too_many_params,
+    unsatisfiable,
+];

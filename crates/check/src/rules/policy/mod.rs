@@ -1,0 +1,3 @@
+//! Rules that hold a skill's capabilities to its `scope` and to the policy in `deploy.yaml`.
+
+rules![];

@@ -1,0 +1,9 @@
+//! Rules about what a skill leaks or hides.
+
+mod unseen;
+
+rules![
+    hidden_text,
+    invisible_character,
+    secret,
+];

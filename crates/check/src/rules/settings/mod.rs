@@ -1,0 +1,6 @@
+//! Rules about the settings of other rules.
+
+rules![
+    severity_invalid,
+    suppression_invalid,
+];

@@ -1,0 +1,25 @@
+use skillquay_model::{Config, Place, Skill};
+
+use crate::suppression;
+use crate::rule::Findings;
+
+rule! {
+    /// Finds a suppression comment that gives no reason, names no rule, or names a rule that a comment
+    /// cannot silence.
+    ///
+    /// ## Why it matters
+    /// The comment has no effect. A reviewer needs the reason to judge it, and a skill must not exempt
+    /// itself from policy.
+    ///
+    /// ## Example
+    /// `# skillquay: allow secret`: write `# skillquay: allow secret -- revoked, kept for a test`.
+    "suppression-invalid", Warning, Waiver::Config, Check::Skill(check)
+}
+
+fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
+    for suppression in skill.files.iter().flat_map(suppression::in_file) {
+        if let Some(fault) = suppression.fault() {
+            findings.add(Place::bytes(suppression.file, suppression.range), fault.message).help(fault.help);
+        }
+    }
+}
