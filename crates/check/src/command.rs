@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use skillquay_analysis::{Comparison, Project, versions};
-use skillquay_model::config;
 use skillquay_repo::Git;
 
 use crate::rules::code::schema_stale;
@@ -30,7 +29,8 @@ pub fn check_repository(root: &Path, options: &Options<'_>) -> Result<Report> {
     let replacements = project.skills.iter().filter(|_| options.fix).filter_map(schema_stale::replacement);
     let mut fixed = Vec::new();
     for file in replacements {
-        std::fs::write(root.join(&file.path), file.bytes()).with_context(|| format!("cannot write `{}`", file.path))?;
+        std::fs::write(root.join(&file.path), file.bytes())
+            .with_context(|| format!("cannot write `{}`", file.path))?;
         fixed.push(file.path);
     }
     if fixed.is_empty() {
@@ -43,12 +43,7 @@ pub fn check_repository(root: &Path, options: &Options<'_>) -> Result<Report> {
 
 fn check_changes(root: &Path, revision: &str) -> Result<(Project, Report)> {
     let git = Git::require(root)?;
-    let Comparison { base, mut old, mut new, .. } = Comparison::load(root, revision)?;
-    // A changed policy can put any skill at fault.
-    let settings = |project: &Project| project.snapshot.read(config::FILE).ok()?.text().map(|it| it.replace('\r', ""));
-    if settings(&old) != settings(&new) {
-        (old, new) = (Project::load(old.snapshot), Project::load(new.snapshot));
-    }
+    let Comparison { base, old, new } = Comparison::load(root, revision)?;
     let mut report = run(&new, &versions::plan(&new, Some(&old))?);
     report.no_skills = format!("No skill changed since `{revision}`");
     report.add(&[], history::removed(&git, base, &old, &new)?);

@@ -49,7 +49,8 @@ impl<'a> Diagnoser<'a> {
     fn one(&mut self, finding: &Finding) -> Option<Diagnostic> {
         let (policy, skill) = (&self.project.config().policy, self.skill);
         // A finding under a name that has no rule file must not be lost.
-        let severity = rules::find(finding.rule).map_or(Severity::Error, |rule| severity(rule, policy, skill));
+        let severity =
+            rules::find(finding.rule).map_or(Severity::Error, |rule| severity(rule, policy, skill));
         if severity == Severity::Off {
             return None;
         }

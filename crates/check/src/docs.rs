@@ -49,7 +49,11 @@ pub fn rule_list() -> String {
         list += &format!("{title}\n");
         for rule in rules {
             let summary = rule.summary();
-            let finds = summary.trim_start_matches("Finds ").split([':', '.']).next().filter(|it| it.matches('`').count() % 2 == 0);
+            let finds = summary
+                .trim_start_matches("Finds ")
+                .split([':', '.'])
+                .next()
+                .filter(|it| it.matches('`').count() % 2 == 0);
             let finds = finds.unwrap_or(summary.trim_start_matches("Finds ").trim_end_matches('.'));
             list += &format!("  {:width$}  {:7}  {finds}\n", rule.name, default(rule));
         }

@@ -119,7 +119,8 @@ impl Report {
         }
         let errors = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         let counts = [(errors, "error"), (self.diagnostics.len() - errors, "warning")];
-        let counts: Vec<_> = counts.iter().filter(|it| it.0 > 0).map(|(number, noun)| count(*number, noun)).collect();
+        let counts: Vec<_> =
+            counts.iter().filter(|it| it.0 > 0).map(|(number, noun)| count(*number, noun)).collect();
         let found = if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") };
         let fixed = match self.fixed.len() {
             0 => String::new(),

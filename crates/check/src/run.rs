@@ -46,7 +46,11 @@ pub(crate) fn owner<'a>(project: &'a Project, path: &str) -> Option<&'a Skill> {
 }
 
 /// Reports the `general` findings, each skill's own, and those that `lint` adds to them.
-fn report(project: &Project, general: &[Finding], lint: impl Fn(usize, &Skill) -> Vec<Finding> + Sync) -> Report {
+fn report(
+    project: &Project,
+    general: &[Finding],
+    lint: impl Fn(usize, &Skill) -> Vec<Finding> + Sync,
+) -> Report {
     let diagnose = |(index, skill): (usize, &Skill)| {
         Diagnoser::new(project, Some(skill)).all(skill.findings.iter().chain(&lint(index, skill)))
     };
@@ -90,7 +94,9 @@ fn check_skill(project: &Project, skill: &Skill) -> Findings {
             let schema = Subschema { skill, side, root, pointer, keywords };
             for rule in &schema_rules {
                 match (rule.check, side) {
-                    (Check::Contract(check), _) | (Check::Input(check), Side::Input) => check(&schema, findings.of(rule)),
+                    (Check::Contract(check), _) | (Check::Input(check), Side::Input) => {
+                        check(&schema, findings.of(rule))
+                    }
                     _ => {}
                 }
             }

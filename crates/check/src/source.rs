@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use skillquay_model::{At, File};
 
+use crate::decode;
 use crate::printable::printable;
 use crate::secrets::{self, Secret};
 use crate::suppression::{self, Suppression};
-use crate::decode;
 
 /// How many bytes of a long line are shown: before the place, of the place, and after it.
 const SHOWN: [usize; 3] = [50, 70, 30];
@@ -49,7 +49,9 @@ impl Source {
 
     /// A finding about a whole file is silenced from any line of it.
     pub fn is_suppressed(&self, rule: &str, excerpt: &Excerpt) -> bool {
-        self.suppressions.iter().any(|it| it.rule == rule && (excerpt.text.is_empty() || it.covers(excerpt.line)))
+        self.suppressions
+            .iter()
+            .any(|it| it.rule == rule && (excerpt.text.is_empty() || it.covers(excerpt.line)))
     }
 
     pub fn excerpt(&self, at: &At) -> Excerpt {
@@ -60,7 +62,9 @@ impl Source {
         let start = text.floor_char_boundary(range.start);
         let line = self.line_starts.partition_point(|line_start| *line_start <= start);
         let line_start = self.line_starts[line - 1];
-        let line_end = text[..self.line_starts.get(line).copied().unwrap_or(text.len())].trim_end_matches(['\r', '\n']).len();
+        let line_end = text[..self.line_starts.get(line).copied().unwrap_or(text.len())]
+            .trim_end_matches(['\r', '\n'])
+            .len();
         let line_end = line_end.max(start);
         let end = text.floor_char_boundary(range.end.clamp(start, line_end));
         let column = text[line_start..start].chars().count() + 1;

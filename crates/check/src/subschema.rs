@@ -7,8 +7,17 @@ use skillquay_schema::{Validator, resolve, walk};
 pub(crate) type Object = Map<String, Value>;
 
 /// Keywords that describe a value and never refuse one.
-pub(crate) const ANNOTATIONS: [&str; 9] =
-    ["description", "title", "default", "examples", "format", "deprecated", "readOnly", "writeOnly", "$comment"];
+pub(crate) const ANNOTATIONS: [&str; 9] = [
+    "description",
+    "title",
+    "default",
+    "examples",
+    "format",
+    "deprecated",
+    "readOnly",
+    "writeOnly",
+    "$comment",
+];
 pub(crate) const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// Bounds the work on a schema whose references fan out or loop.
 const MOST_PARTS: usize = 256;
@@ -65,7 +74,8 @@ impl<'a> Subschema<'a> {
 
     /// Whether this only narrows a value that another subschema describes, as a `then` does.
     pub fn is_refinement(&self) -> bool {
-        ["allOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"].contains(&self.parent_keyword())
+        ["allOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"]
+            .contains(&self.parent_keyword())
     }
 
     /// How a message names this subschema: by its property, where it has one.

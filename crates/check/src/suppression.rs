@@ -63,13 +63,19 @@ pub(crate) fn in_file(file: &File) -> Vec<Suppression> {
     for start in FINDER.find_iter(text.as_bytes()) {
         line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();
         counted = start;
-        let comment = text[start..text.floor_char_boundary(start + LONGEST_COMMENT)].lines().next().unwrap_or_default();
-        let before = text[text.ceil_char_boundary(start.saturating_sub(LONGEST_COMMENT))..start].rsplit('\n').next();
+        let comment =
+            text[start..text.floor_char_boundary(start + LONGEST_COMMENT)].lines().next().unwrap_or_default();
+        let before =
+            text[text.ceil_char_boundary(start.saturating_sub(LONGEST_COMMENT))..start].rsplit('\n').next();
         let before = before.unwrap_or_default();
         // Inside a code span, it is documentation about suppressions.
         let is_quoted = before.matches('`').count() % 2 == 1;
-        let Some(rest) = comment[MARK.len()..].trim_start().strip_prefix("allow ").filter(|_| !is_quoted) else { continue };
-        let rest = ["-->", "*/"].iter().fold(rest, |rest, closing| rest.split(closing).next().unwrap_or(rest));
+        let Some(rest) = comment[MARK.len()..].trim_start().strip_prefix("allow ").filter(|_| !is_quoted)
+        else {
+            continue;
+        };
+        let rest =
+            ["-->", "*/"].iter().fold(rest, |rest, closing| rest.split(closing).next().unwrap_or(rest));
         let (names, reason) = rest.split_once("--").unwrap_or((rest, ""));
         found.extend(names.split(',').map(|name| Suppression {
             rule: name.split_whitespace().next().unwrap_or_default().to_owned(),

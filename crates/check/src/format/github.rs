@@ -17,9 +17,12 @@ impl Report {
     /// A workflow command for each finding, and the summary.
     pub fn annotations(&self) -> String {
         let command = |it: &Diagnostic| {
-            let file = escape(&paths::join(&self.git_prefix, &it.file)).replace(':', "%3A").replace(',', "%2C");
-            let help = it.help.as_deref().map(|help| format!("%0Ahelp: {}", escape(help))).unwrap_or_default();
-            let place = format!("file={file},line={},col={},endColumn={}", it.line, it.column, it.excerpt.end_column);
+            let file =
+                escape(&paths::join(&self.git_prefix, &it.file)).replace(':', "%3A").replace(',', "%2C");
+            let help =
+                it.help.as_deref().map(|help| format!("%0Ahelp: {}", escape(help))).unwrap_or_default();
+            let place =
+                format!("file={file},line={},col={},endColumn={}", it.line, it.column, it.excerpt.end_column);
             format!("::{} {place},title={}::{}{help}\n", level(it.severity), it.rule, escape(&it.message))
         };
         self.by_severity().map(command).chain([self.summary(), "\n".to_owned()]).collect()
@@ -55,7 +58,9 @@ fn escape(text: &str) -> String {
 /// Markdown that shows `text` as it is, with its backticked parts as code.
 fn plain(text: &str) -> String {
     let literal = |char: char| match char {
-        '<' | '>' | '&' | '|' | '*' | '_' | '[' | ']' | '\\' | '~' | '$' | '@' | '#' => format!("&#{};", u32::from(char)),
+        '<' | '>' | '&' | '|' | '*' | '_' | '[' | ']' | '\\' | '~' | '$' | '@' | '#' => {
+            format!("&#{};", u32::from(char))
+        }
         _ => char.to_string(),
     };
     let part = |(index, part): (usize, &str)| {

@@ -32,9 +32,13 @@ impl Report {
         }
         let mut text = String::new();
         for diagnostic in warnings.into_iter().chain(errors) {
-            let group = by_rule.get(diagnostic.rule).filter(|group| !diagnostic.is_error() && group.len() > most_ungrouped);
+            let group = by_rule
+                .get(diagnostic.rule)
+                .filter(|group| !diagnostic.is_error() && group.len() > most_ungrouped);
             match group.and_then(|group| group.split_first()) {
-                Some((first, others)) if std::ptr::eq(*first, diagnostic) => text += &block(diagnostic, others),
+                Some((first, others)) if std::ptr::eq(*first, diagnostic) => {
+                    text += &block(diagnostic, others)
+                }
                 Some(_) => {}
                 None => text += &block(diagnostic, &[]),
             }

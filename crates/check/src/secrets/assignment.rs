@@ -16,8 +16,20 @@ const SHORTEST_VALUE: usize = 10;
 /// Starts of values that are random but public: hashes, and keys made for browsers. Web tokens
 /// and Stripe's test keys are left to their shapes, which can tell the samples.
 const NOT_SECRET: [&str; 14] = [
-    "sha1", "sha256", "sha384", "sha512", "md5", "pk_", "pk.", "pk-", "phc_", "sb_publishable_", "eyJ",
-    "sk_test_", "arn:", "urn:",
+    "sha1",
+    "sha256",
+    "sha384",
+    "sha512",
+    "md5",
+    "pk_",
+    "pk.",
+    "pk-",
+    "phc_",
+    "sb_publishable_",
+    "eyJ",
+    "sk_test_",
+    "arn:",
+    "urn:",
 ];
 
 /// The secret given to the name that holds `keyword`.
@@ -84,7 +96,8 @@ fn value_after(text: &str, name_end: usize, is_flag: bool) -> Option<usize> {
                     _ => {
                         let gap = &text[name_end..at];
                         // After a comma comes the next item of a list, unless this is `getenv("NAME", "…")`.
-                        let is_argument = || gap.starts_with(['"', '\'']) && is_first_argument(text, name_end);
+                        let is_argument =
+                            || gap.starts_with(['"', '\'']) && is_first_argument(text, name_end);
                         let is_next_item = gap.contains(',') && !continues && !is_argument();
                         let is_next_line = on_later_line && !continues && !is_quoted;
                         return ((assigns || is_quoted) && !is_next_item && !is_next_line).then_some(at);
@@ -136,6 +149,7 @@ fn is_secret(value: &str, meaning: Meaning) -> bool {
         Meaning::Token => value.len() >= 16 && !value.trim_end_matches('=').contains('='),
         Meaning::Unsure => value.len() >= 24 && !is_uuid && !value.trim_end_matches('=').contains(['=', ':']),
     };
-    let is_public = is_address || value.contains("://") || NOT_SECRET.iter().any(|start| value.starts_with(start));
+    let is_public =
+        is_address || value.contains("://") || NOT_SECRET.iter().any(|start| value.starts_with(start));
     fits && !is_public && randomness::is_random(value)
 }

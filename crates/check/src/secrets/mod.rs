@@ -124,7 +124,9 @@ pub(crate) fn mask_quotes(message: &str, text: &str, secrets: &[Secret]) -> Stri
 /// Whether a name says that its value is a password, a key or a token.
 pub(crate) fn is_secret_name(name: &str) -> bool {
     let has_keyword = || KEYWORDS.0.is_match(name);
-    name.is_ascii() && has_keyword() && names::meaning(name, "").is_some_and(|it| it != names::Meaning::Unsure || name == "token")
+    name.is_ascii()
+        && has_keyword()
+        && names::meaning(name, "").is_some_and(|it| it != names::Meaning::Unsure || name == "token")
 }
 
 /// How many bytes from `start` on pass `test`, up to `limit`.

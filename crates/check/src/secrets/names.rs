@@ -2,9 +2,34 @@
 
 /// Every name of a secret holds one of these.
 pub(super) const KEYWORDS: &[&str] = &[
-    "key", "Key", "KEY", "token", "Token", "TOKEN", "secret", "Secret", "SECRET", "pass", "Pass", "PASS",
-    "pwd", "Pwd", "PWD", "credential", "Credential", "CREDENTIAL", "auth", "Auth", "AUTH", "_PAT", "_SK",
-    "sig=", "密钥", "秘钥", "密码", "令牌",
+    "key",
+    "Key",
+    "KEY",
+    "token",
+    "Token",
+    "TOKEN",
+    "secret",
+    "Secret",
+    "SECRET",
+    "pass",
+    "Pass",
+    "PASS",
+    "pwd",
+    "Pwd",
+    "PWD",
+    "credential",
+    "Credential",
+    "CREDENTIAL",
+    "auth",
+    "Auth",
+    "AUTH",
+    "_PAT",
+    "_SK",
+    "sig=",
+    "密钥",
+    "秘钥",
+    "密码",
+    "令牌",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

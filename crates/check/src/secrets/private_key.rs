@@ -12,7 +12,8 @@ const LONGEST_KEY: usize = 16 * 1024;
 
 /// The key whose opening line holds `label`.
 pub(super) fn detect(text: &str, label: Range<usize>) -> Option<Secret> {
-    let opening = label.start - span_back(text, label.start, 32, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
+    let opening =
+        label.start - span_back(text, label.start, 32, |byte| byte.is_ascii_alphanumeric() || byte == b' ');
     let is_putty = text[label.clone()].ends_with(':');
     if !is_putty && !text[opening..].trim_start().starts_with("BEGIN") {
         return None;
@@ -32,8 +33,10 @@ pub(super) fn detect(text: &str, label: Range<usize>) -> Option<Secret> {
     }
     // With no closing line, the key runs as far as its characters do.
     let in_key = |byte: u8| is_base64(byte) || byte.is_ascii_whitespace() || b"=\\".contains(&byte);
-    let length = if closing.is_some() { block.len() - first } else { span(block, first, LONGEST_KEY, in_key) };
-    let start = if is_putty { label.start } else { opening - span_back(text, opening, 5, |byte| byte == b'-') };
+    let length =
+        if closing.is_some() { block.len() - first } else { span(block, first, LONGEST_KEY, in_key) };
+    let start =
+        if is_putty { label.start } else { opening - span_back(text, opening, 5, |byte| byte == b'-') };
     let key = text[start..label.end + first + length].trim_end_matches('-').trim_end();
     Some(Secret { kind: "a private key".into(), range: start..start + key.len(), evidence: Evidence::Shape })
 }

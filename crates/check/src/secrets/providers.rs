@@ -172,15 +172,27 @@ pub(super) static TOKENS: [Shape; 156] = [
 
 /// Addresses that are credentials in themselves. Each prefix starts at a label of the host.
 pub(super) static WEBHOOKS: [Shape; 12] = [
-    shape("a Slack webhook", "hooks.slack.com/", "(?:services|workflows|triggers)/(?:[A-Z0-9]+/){2,3}([[:alnum:]]{20,})"),
+    shape(
+        "a Slack webhook",
+        "hooks.slack.com/",
+        "(?:services|workflows|triggers)/(?:[A-Z0-9]+/){2,3}([[:alnum:]]{20,})",
+    ),
     shape("a Discord webhook", "discord.com/api/", r"(?:v\d+/)?webhooks/\d+/([\w-]{60,})"),
     shape("a Discord webhook", "discordapp.com/api/", r"(?:v\d+/)?webhooks/\d+/([\w-]{60,})"),
     shape("a Feishu webhook", "open.feishu.cn/open-apis/bot/", "(?:v2/)?hook/([a-f0-9-]{32,36})"),
     shape("a Lark webhook", "open.larksuite.com/open-apis/bot/", "(?:v2/)?hook/([a-f0-9-]{32,36})"),
     shape("a DingTalk webhook", "oapi.dingtalk.com/robot/send?access_token=", "([a-f0-9]{64})"),
     shape("a WeCom webhook", "qyapi.weixin.qq.com/cgi-bin/webhook/", r"\w+\?key=([a-f0-9-]{36})"),
-    shape("a Google Chat webhook", "chat.googleapis.com/v1/spaces/", r"[\w-]+/messages\?(key=[\w-]+&token=[\w%-]{30,})"),
-    shape("a Teams webhook", "webhook.office.com/webhookb2/", r"[\w@-]+/IncomingWebhook/([a-f0-9]{32}[\w/-]+)"),
+    shape(
+        "a Google Chat webhook",
+        "chat.googleapis.com/v1/spaces/",
+        r"[\w-]+/messages\?(key=[\w-]+&token=[\w%-]{30,})",
+    ),
+    shape(
+        "a Teams webhook",
+        "webhook.office.com/webhookb2/",
+        r"[\w@-]+/IncomingWebhook/([a-f0-9]{32}[\w/-]+)",
+    ),
     shape("a Zapier webhook", "hooks.zapier.com/hooks/catch/", r"(\d{6,}/[a-z0-9]{6,})"),
     shape("an IFTTT webhook", "maker.ifttt.com/trigger/", r"[\w/-]+/with/key/([\w-]{22,})"),
     shape("a ServerChan key", "sctapi.ftqq.com/", "(SCT[[:alnum:]]{20,})"),

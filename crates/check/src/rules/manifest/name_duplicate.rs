@@ -22,8 +22,10 @@ fn check(project: &Project, findings: &mut Findings) {
 /// Reports the skills that share a name: those where two are callable, or else all the others.
 pub(super) fn report_namesakes(project: &Project, findings: &mut Findings, callable: bool, help: &str) {
     let loaded = project.skills.iter().map(|skill| (&*skill.spec.name, &*skill.path, skill.spec.is_callable()));
+    // The kind of a skill that was not analysed is unknown, so the worse is assumed.
+    let unchanged = project.other_names().iter().map(|(name, path)| (name.as_str(), path.as_str(), true));
     let mut by_name: FxHashMap<String, Vec<(&str, bool)>> = FxHashMap::default();
-    for (name, path, is_callable) in loaded {
+    for (name, path, is_callable) in loaded.chain(unchanged) {
         by_name.entry(name.to_lowercase()).or_default().push((path, is_callable));
     }
     for (index, skill) in project.skills.iter().enumerate() {

@@ -2,8 +2,4 @@
 
 mod unseen;
 
-rules![
-    hidden_text,
-    invisible_character,
-    secret,
-];
+rules![hidden_text, invisible_character, secret,];

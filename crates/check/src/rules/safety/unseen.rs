@@ -22,7 +22,9 @@ pub(super) struct Run {
 impl Run {
     /// The start of the text that tag characters spell.
     pub fn spelled(&self) -> Option<String> {
-        let ascii = |char| u8::try_from(u32::from(char).checked_sub(TAGS)?).ok().filter(|it| (b' '..=b'~').contains(it));
+        let ascii = |char| {
+            u8::try_from(u32::from(char).checked_sub(TAGS)?).ok().filter(|it| (b' '..=b'~').contains(it))
+        };
         let text: String = self.characters.chars().filter_map(ascii).map(char::from).take(200).collect();
         (!text.is_empty()).then_some(text)
     }
@@ -53,7 +55,8 @@ pub(super) fn in_skill(skill: &Skill) -> Vec<(Place, Run)> {
     let mut check = |text: &str, place: &dyn Fn() -> Place| {
         for run in runs(text) {
             let place = place();
-            let is_same = |(at, other): &(Place, Run)| at.file == place.file && other.characters == run.characters;
+            let is_same =
+                |(at, other): &(Place, Run)| at.file == place.file && other.characters == run.characters;
             if !found[..written].iter().any(is_same) {
                 found.push((place, run));
             }
@@ -98,7 +101,9 @@ fn worst_run(line: &str) -> Option<Run> {
         if is_called_for(characters, before.unwrap_or(' '), after.unwrap_or(' '), is_bidirectional) {
             continue;
         }
-        let deceives = |char| matches!(char, '\u{202B}' | '\u{202D}' | '\u{202E}' | '\u{2067}' | '\u{E0000}'..='\u{E007F}');
+        let deceives = |char| {
+            matches!(char, '\u{202B}' | '\u{202D}' | '\u{202E}' | '\u{2067}' | '\u{E0000}'..='\u{E007F}')
+        };
         let is_deceptive = characters.contains(deceives) || characters.chars().count() >= LONG_RUN;
         if worst.as_ref().is_none_or(|worst| is_deceptive && !worst.is_deceptive) {
             worst = Some(Run { range: start..end, characters: characters.to_owned(), is_deceptive });
@@ -111,14 +116,16 @@ fn is_called_for(run: &str, before: char, after: char, is_bidirectional: bool) -
     let is_pictograph = |char| matches!(char, '\u{2190}'..='\u{2BFF}' | '\u{1F000}'..='\u{1FAFF}');
     // From Hebrew and Arabic through the scripts of India and South-East Asia to Mongolian.
     let needs_joiners = |char| matches!(char, '\u{0590}'..='\u{109F}' | '\u{1780}'..='\u{18AF}');
-    let sets_direction = |char| {
-        matches!(char, '\u{061C}' | '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}')
-    };
+    let sets_direction = |char| matches!(char, '\u{061C}' | '\u{200C}'..='\u{200F}' | '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}');
     match run.chars().take(LONG_RUN + 1).collect::<Vec<_>>()[..] {
         ['\u{FE0E}' | '\u{FE0F}'] => !before.is_ascii_alphabetic(),
         ['\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}' | '\u{180B}'..='\u{180F}'] => !before.is_ascii(),
         ['\u{200D}'] | ['\u{FE0F}', '\u{200D}'] if is_pictograph(before) && is_pictograph(after) => true,
-        ['\u{200B}'..='\u{200D}' | '\u{034F}' | '\u{2060}'] if needs_joiners(before) || needs_joiners(after) => true,
+        ['\u{200B}'..='\u{200D}' | '\u{034F}' | '\u{2060}']
+            if needs_joiners(before) || needs_joiners(after) =>
+        {
+            true
+        }
         // The flag of a region, such as Scotland's, is a black flag and its code in tag characters.
         [ref code @ .., '\u{E007F}'] if before == '🏴' && code.len() <= 6 => {
             code.iter().all(|char| matches!(char, '\u{E0030}'..='\u{E0039}' | '\u{E0061}'..='\u{E007A}'))
@@ -128,7 +135,8 @@ fn is_called_for(run: &str, before: char, after: char, is_bidirectional: bool) -
 }
 
 fn is_right_to_left(char: char) -> bool {
-    matches!(char, '\u{0590}'..='\u{08FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}') && char.is_alphabetic()
+    matches!(char, '\u{0590}'..='\u{08FF}' | '\u{FB1D}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
+        && char.is_alphabetic()
 }
 
 #[cfg(test)]
@@ -143,7 +151,9 @@ mod tests {
     fn emoji_and_languages_are_left_alone() {
         let flag = format!("🏴{}\u{E007F}", in_tags("gbsct"));
         let emoji = "👩\u{200D}💻 ❤\u{FE0F}\u{200D}🔥 1\u{FE0F}\u{20E3} 👍🏽";
-        for text in [&flag, emoji, "می\u{200C}خواهم", "שלום \u{200F}(abc)\u{200E}", "क्\u{200D}ष", "葛\u{E0100}"] {
+        for text in
+            [&flag, emoji, "می\u{200C}خواهم", "שלום \u{200F}(abc)\u{200E}", "क्\u{200D}ष", "葛\u{E0100}"]
+        {
             assert!(runs(text).is_empty(), "{text}");
         }
     }

@@ -1,6 +1,3 @@
 //! Rules about the settings of other rules.
 
-rules![
-    severity_invalid,
-    suppression_invalid,
-];
+rules![severity_invalid, suppression_invalid,];

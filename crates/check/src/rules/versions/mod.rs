@@ -1,7 +1,3 @@
 //! Rules that the planning of versions raises.
 
-rules![
-    version_drift,
-    version_invalid,
-    version_too_low,
-];
+rules![version_drift, version_invalid, version_too_low,];
