@@ -34,7 +34,7 @@ struct Explainer<'a> {
 
 impl Explainer<'_> {
     fn error(&self, error: &ValidationError<'_>, depth: usize) -> String {
-        let path = self.path(error);
+        let path = path(self.value, error);
         let field = subject(&path, "the value");
         let owner = self.owner(error);
         let size = |limit: &u64, noun| count(usize::try_from(*limit).unwrap_or(usize::MAX), noun);
@@ -106,7 +106,7 @@ impl Explainer<'_> {
             let alike = misfits.iter().filter(|inner| inner.instance_path() == deepest.instance_path());
             let mut allowed: Vec<_> = alike.filter_map(|inner| self.allowed(self.owner(inner))).collect();
             allowed.dedup();
-            let field = subject(&self.path(deepest), "the value");
+            let field = subject(&path(self.value, deepest), "the value");
             return format!(
                 "{field} must be {}, but is {}",
                 series(allowed, "or"),
@@ -140,19 +140,19 @@ impl Explainer<'_> {
             schema.get("const").map(quote).or(listed).or_else(typed)
         })
     }
+}
 
-    /// `stops[2].city`.
-    fn path(&self, error: &ValidationError<'_>) -> String {
-        let (mut path, mut value) = (String::new(), self.value);
-        for step in error.instance_path().as_str().split('/').skip(1) {
-            let key = step.replace("~1", "/").replace("~0", "~");
-            (path, value) = match key.parse::<usize>() {
-                Ok(index) if value.is_array() => (format!("{path}[{index}]"), &value[index]),
-                _ => (member(&path, &key), &value[&key]),
-            };
-        }
-        path
+/// `stops[2].city`.
+pub(crate) fn path(mut value: &Value, error: &ValidationError<'_>) -> String {
+    let mut path = String::new();
+    for step in error.instance_path().as_str().split('/').skip(1) {
+        let key = step.replace("~1", "/").replace("~0", "~");
+        (path, value) = match key.parse::<usize>() {
+            Ok(index) if value.is_array() => (format!("{path}[{index}]"), &value[index]),
+            _ => (member(&path, &key), &value[&key]),
+        };
     }
+    path
 }
 
 fn unknown_properties(path: &str, unexpected: &[String], owner: &Value) -> String {

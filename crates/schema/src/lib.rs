@@ -2,16 +2,20 @@
 //! and making example values. Nothing here does I/O.
 
 mod compare;
+mod example;
 mod explain;
 mod faults;
 mod kinds;
+mod logic;
 mod mismatches;
 mod normalize;
+mod solve;
 mod validator;
 mod walk;
 mod words;
 
-pub use compare::{compare, example};
+pub use compare::compare;
+pub use example::example;
 pub use faults::faults;
 pub use mismatches::mismatches;
 pub use normalize::normalize;

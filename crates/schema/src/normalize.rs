@@ -42,9 +42,13 @@ const LATER_KEYWORDS: &[&str] = &[
 ];
 
 /// Whether a keyword bears on which values are accepted, unlike an annotation or a definition.
-pub(crate) fn constrains(keyword: &str) -> bool {
+fn constrains(keyword: &str) -> bool {
     ASSERTIONS.contains(&keyword)
         || (holds(keyword, &Value::Null).is_some() && !matches!(keyword, "$defs" | "definitions"))
+}
+
+pub(crate) fn is_annotation(keyword: &str) -> bool {
+    !ASSERTIONS.contains(&keyword) && holds(keyword, &Value::Null).is_none()
 }
 
 /// The same schema in draft 2020-12. It has no `$schema`, `$id` or anchor, `definitions` are

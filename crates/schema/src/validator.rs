@@ -37,4 +37,9 @@ impl Validator {
         (!self.is_valid(value))
             .then(|| explain::errors(&self.schema, value, self.compiled.iter_errors(value)))
     }
+
+    /// The path of the first field at fault.
+    pub(crate) fn first_fault(&self, value: &Value) -> Option<String> {
+        self.compiled.validate(value).err().map(|error| explain::path(value, &error))
+    }
 }

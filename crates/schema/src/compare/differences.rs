@@ -1,0 +1,311 @@
+//! Walks two schemas side by side, and says what differs at each position.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+use skillquay_model::Side;
+
+use super::pairing::{pairs, tags};
+use super::phrases::{Clauses, Predicate};
+use super::variants::{Variant, contains, listed, variants};
+use super::{by_role, receiver_view, whole};
+use crate::kinds::Kinds;
+use crate::logic::{Id, Keys, Term};
+use crate::solve::{Answer, Solver};
+use crate::words::{code, quote, series, subject};
+
+/// At how many paths the changes of one shared definition are listed.
+const MOST_VISITS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nature {
+    Annotation,
+    /// Bears only on which values are allowed.
+    Constraint,
+    Addition,
+    Removal,
+}
+
+pub(super) struct Difference {
+    pub path: String,
+    pub message: String,
+    pub nature: Nature,
+    /// If this difference can break, a term about the whole value that each of its witnesses fails.
+    pub guard: Option<Id>,
+}
+
+/// The way from a value into one of its parts.
+pub(super) enum Step {
+    /// Stays at the value, taking it to be of one of the sender's variants.
+    Variant(Id, Vec<Id>),
+    Member(Keys),
+    Items(usize, usize),
+}
+
+#[derive(Default)]
+pub(super) struct Place {
+    pub path: String,
+    from: Option<(Rc<Place>, Step)>,
+}
+
+impl Place {
+    pub fn step(self: &Rc<Self>, path: String, step: Step) -> Rc<Self> {
+        Rc::new(Self { path, from: Some((Rc::clone(self), step)) })
+    }
+
+    /// The steps that lead here, the last first.
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        std::iter::successors(self.from.as_ref(), |(parent, _)| parent.from.as_ref()).map(|(_, step)| step)
+    }
+}
+
+pub(super) struct Differences<'a> {
+    pub solver: &'a mut Solver,
+    pub side: Side,
+    /// Positions still to compare, with their old and new terms. Shorter paths come first.
+    pub queue: VecDeque<(Rc<Place>, [Id; 2])>,
+    visits: FxHashMap<Vec<Id>, usize>,
+    found: Vec<Difference>,
+}
+
+impl<'a> Differences<'a> {
+    /// The differences between an old and a new term, and whether there was fuel to find them all.
+    pub fn between(solver: &'a mut Solver, side: Side, terms: [Id; 2]) -> (Vec<Difference>, bool) {
+        let queue = VecDeque::from([(Rc::default(), terms)]);
+        let mut walk = Self { solver, side, queue, visits: FxHashMap::default(), found: Vec::new() };
+        while let Some((place, terms)) = walk.queue.pop_front() {
+            if terms[0] != terms[1] && walk.position(&place, terms).is_err() {
+                return (walk.found, false);
+            }
+        }
+        (walk.found, true)
+    }
+
+    /// Notes a difference. `rule` is what the receiver asks of the value at `place`.
+    pub fn add(&mut self, place: &Place, path: &str, nature: Nature, message: String, rule: Option<Id>) {
+        let terms = &mut self.solver.terms;
+        let guard = rule.map(|rule| {
+            place.steps().fold(rule, |each, step| match step {
+                Step::Variant(variant, _) => {
+                    let other = terms.add(Term::Not(*variant));
+                    terms.any(vec![other, each])
+                }
+                Step::Member(keys) => terms.add(Term::Members { keys: keys.clone(), each }),
+                &Step::Items(from, to) => terms.add(Term::Items { from, to, each }),
+            })
+        });
+        self.found.push(Difference { path: path.to_owned(), message, nature, guard });
+    }
+
+    /// Notes a difference in what the value at `place` may be. `what` follows the value's name.
+    pub fn constraint(&mut self, place: &Place, what: &str, rule: Option<Id>) {
+        let message = format!("{} {what}", subject(&place.path, whole(self.side)));
+        self.add(place, &place.path, Nature::Constraint, message, rule);
+    }
+
+    fn position(&mut self, place: &Rc<Place>, [old, new]: [Id; 2]) -> Answer<()> {
+        self.solver.spend(20 + place.path.len())?;
+        let (old, new) = (variants(self.solver, old)?, variants(self.solver, new)?);
+        let kinds = [&old, &new].map(|all| all.iter().map(|variant| variant.kinds).collect::<Kinds>());
+        let values = [listed(&old), listed(&new)];
+        let is_listed = values.iter().any(Option::is_some);
+        if kinds[0] != kinds[1] && values.iter().any(Option::is_none) {
+            let rule = self.solver.terms.add(Term::Kinds(by_role(self.side, kinds)[1]));
+            let what = match kinds {
+                [_, Kinds::NONE] => "is no longer allowed".to_owned(),
+                [Kinds::NONE, new] => format!("is now allowed, as {}", new.words()),
+                [old, new] => format!("was {}, and is now {}", old.words(), new.words()),
+            };
+            self.constraint(place, &what, Some(rule));
+        }
+        if kinds[0].meets(kinds[1]) || values.iter().all(Option::is_some) {
+            self.values(place, [values[0].as_deref(), values[1].as_deref()])?;
+        }
+        let [senders, receivers] = by_role(self.side, [&old, &new]);
+        let pairs = pairs(self.solver, senders, receivers, receiver_view(self.side))?;
+        let pairs: Vec<_> = pairs.into_iter().map(|pair| by_role(self.side, pair)).collect();
+        for (is_new, all) in [(false, &old), (true, &new)].into_iter().filter(|_| !is_listed) {
+            let paired: FxHashSet<_> = pairs.iter().map(|pair| pair[usize::from(is_new)]).collect();
+            for (index, variant) in all.iter().enumerate() {
+                if !paired.contains(&index) && variant.kinds.meets(kinds[usize::from(!is_new)]) {
+                    self.lone_variant(place, variant, is_new)?;
+                }
+            }
+        }
+        for &[old_index, new_index] in &pairs {
+            let partners = pairs.iter().filter(|pair| pair[0] == old_index).map(|pair| &new[pair[1]]);
+            let is_merged = pairs.iter().filter(|pair| pair[1] == new_index).count() > 1;
+            let pair =
+                Pair { old: &old[old_index], new: &new[new_index], partners: partners.collect(), is_merged };
+            self.pair(place, &pair, is_listed)?;
+        }
+        Ok(())
+    }
+
+    fn values(&mut self, place: &Place, lists: [Option<&[Value]>; 2]) -> Answer<()> {
+        let rule =
+            by_role(self.side, lists)[1].map(|values| self.solver.terms.add(Term::Values(values.to_vec())));
+        let words = |values: &[Value]| series(values.iter().map(quote), "or");
+        match lists {
+            [Some(old), Some(new)] => {
+                self.solver.spend(old.len() * new.len() / 64)?;
+                let rules = by_role(self.side, [rule, None]);
+                for (these, others, verb, rule) in
+                    [(old, new, "no longer", rules[0]), (new, old, "now", rules[1])]
+                {
+                    let only: Vec<_> =
+                        these.iter().filter(|value| !contains(others, value)).cloned().collect();
+                    if !only.is_empty() {
+                        self.constraint(place, &format!("can {verb} be {}", words(&only)), rule);
+                    }
+                }
+            }
+            [None, Some(new)] => self.constraint(place, &format!("is now limited to {}", words(new)), rule),
+            [Some(old), None] => {
+                self.constraint(place, &format!("is no longer limited to {}", words(old)), rule)
+            }
+            [None, None] => {}
+        }
+        Ok(())
+    }
+
+    fn lone_variant(&mut self, place: &Place, variant: &Variant, is_new: bool) -> Answer<()> {
+        let tags = tags(self.solver, variant)?;
+        let label = match (tags.iter().min_by_key(|(_, values)| values.len()), &variant.values) {
+            (Some((name, values)), _) => {
+                format!("where {} is {}", code(name), series(values.iter().map(quote), "or"))
+            }
+            (_, Some(values)) => series(values.iter().map(quote), "or"),
+            _ if variant.properties.is_empty() => format!("that is {}", variant.kinds.words()),
+            _ => format!("with {}", series(variant.properties.keys().map(|name| code(name)), "and")),
+        };
+        let is_sent = is_new == (self.side == Side::Output);
+        let rule = is_sent.then(|| self.solver.terms.add(Term::Not(variant.term)));
+        let verb = if is_new { "gained a" } else { "lost the" };
+        self.constraint(place, &format!("{verb} variant {label}"), rule);
+        Ok(())
+    }
+
+    fn pair(&mut self, place: &Rc<Place>, pair: &Pair<'_>, is_listed: bool) -> Answer<()> {
+        let both = [pair.old, pair.new];
+        self.solver.spend(4 * (pair.old.parts.len() + pair.new.parts.len()))?;
+        self.annotations(place, both);
+        let parts = || both.into_iter().flat_map(|variant| &variant.parts);
+        let key: Vec<_> =
+            parts().filter(|(_, part)| !matches!(***part, Term::Note(..))).map(|(id, _)| *id).collect();
+        if parts().any(|(_, part)| matches!(**part, Term::Members { .. } | Term::Items { .. })) {
+            let visits = self.visits.entry(key.clone()).or_default();
+            *visits += 1;
+            if *visits > MOST_VISITS
+                || place.steps().any(|it| matches!(it, Step::Variant(_, outer) if *outer == key))
+            {
+                return Ok(());
+            }
+        }
+        let place = place.step(place.path.clone(), Step::Variant(by_role(self.side, both)[0].term, key));
+        if !is_listed {
+            self.values(&place, both.map(|variant| variant.values.as_deref()))?;
+        }
+        let kinds = pair.old.kinds & pair.new.kinds;
+        self.assertions(&place, both, kinds);
+        self.rules(&place, both);
+        if kinds.meets(Kinds::OBJECT) {
+            self.properties(&place, pair)?;
+            self.other_properties(&place, both);
+        }
+        if kinds.meets(Kinds::ARRAY) {
+            self.items(&place, both);
+        }
+        Ok(())
+    }
+
+    fn annotations(&mut self, place: &Place, [old, new]: [&Variant; 2]) {
+        let keywords = |one, other| {
+            let notes = only_in(one, other).filter_map(|(_, term)| match term {
+                Term::Note(keyword, _) => Some(keyword.clone()),
+                _ => None,
+            });
+            notes.collect::<BTreeSet<_>>()
+        };
+        let (lost, gained) = (keywords(old, new), keywords(new, old));
+        for keyword in lost.union(&gained) {
+            let verb = match (lost.contains(keyword), gained.contains(keyword)) {
+                (true, true) => "changed",
+                (true, false) => "was removed",
+                (false, _) => "was added",
+            };
+            let message =
+                format!("the {} of {} {verb}", code(keyword), subject(&place.path, whole(self.side)));
+            self.add(place, &place.path, Nature::Annotation, message, None);
+        }
+    }
+
+    /// Bounds, lengths, patterns and the like.
+    fn assertions(&mut self, place: &Place, [old, new]: [&Variant; 2], kinds: Kinds) {
+        let predicates = |one, other| -> Vec<_> {
+            let relevant = only_in(one, other).filter(|(_, term)| term.concerns().meets(kinds));
+            relevant.filter_map(|(id, term)| Some((id, Predicate::of(term)?))).collect()
+        };
+        let mut lost = predicates(old, new);
+        for (id, now) in predicates(new, old) {
+            let before =
+                lost.iter().position(|(_, before)| before.topic == now.topic).map(|at| lost.remove(at));
+            let rule = by_role(self.side, [before.as_ref().map(|(id, _)| *id), Some(id)])[1];
+            let before = before.map(|(_, before)| format!(", where it had to {}", before.infinitive()));
+            self.constraint(
+                place,
+                &format!("must now {}{}", now.infinitive(), before.unwrap_or_default()),
+                rule,
+            );
+        }
+        for (id, before) in lost {
+            let rule = by_role(self.side, [Some(id), None])[1];
+            self.constraint(place, &format!("no longer has to {}", before.infinitive()), rule);
+        }
+    }
+
+    /// Conditions, negations and whatever else has no place of its own.
+    fn rules(&mut self, place: &Place, [old, new]: [&Variant; 2]) {
+        let clauses = Clauses { terms: &self.solver.terms, whole: whole(self.side) };
+        let rules = |one, other: &Variant| -> Vec<_> {
+            let is_rule = |term: &Term| match term {
+                Term::Members { keys: keys @ Keys::Matching(_), .. } => {
+                    super::children::each_of(other, keys).is_empty()
+                }
+                Term::Kinds(_) | Term::Values(_) => false,
+                term => {
+                    term.concerns() == Kinds::ALL || matches!(term, Term::Names(_) | Term::Contains { .. })
+                }
+            };
+            let rules = only_in(one, other).filter(|(_, term)| is_rule(term));
+            rules.map(|(id, _)| (id, clauses.of(id, &place.path, 0))).collect()
+        };
+        let (lost, gained) = (rules(old, new), rules(new, old));
+        let binds = by_role(self.side, [false, true]);
+        for (these, others, verb, binds) in
+            [(&lost, &gained, "lost the", binds[0]), (&gained, &lost, "gained the", binds[1])]
+        {
+            for (id, clause) in these {
+                if !clause.is_empty() && others.iter().all(|(_, other)| other != clause) {
+                    self.constraint(place, &format!("{verb} rule that {clause}"), binds.then_some(*id));
+                }
+            }
+        }
+    }
+}
+
+/// An old variant and a new one that share values.
+pub(super) struct Pair<'a> {
+    pub old: &'a Variant,
+    pub new: &'a Variant,
+    /// Every new variant that the old one is paired with.
+    pub partners: Vec<&'a Variant>,
+    /// Whether the new variant is paired with other old ones too.
+    pub is_merged: bool,
+}
+
+fn only_in<'a>(one: &'a Variant, other: &Variant) -> impl Iterator<Item = (Id, &'a Term)> {
+    one.parts.iter().filter(|(id, _)| !other.parts.contains_key(id)).map(|(id, term)| (*id, &**term))
+}
