@@ -8,7 +8,7 @@ use crate::words;
 
 /// Whole numbers and fractions are kinds apart, so that every value has exactly one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Kinds(u8);
+pub struct Kinds(u8);
 
 impl Kinds {
     pub const NONE: Self = Self(0);
@@ -112,6 +112,6 @@ impl FromIterator<Kinds> for Kinds {
 }
 
 /// Equality as JSON Schema has it, where `1` and `1.0` are the same.
-pub(crate) fn equal(left: &Value, right: &Value) -> bool {
+pub fn equal(left: &Value, right: &Value) -> bool {
     jsonschema::json::cmp::equal(left, right)
 }

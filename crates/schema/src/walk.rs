@@ -36,12 +36,12 @@ pub(crate) fn holds(keyword: &str, value: &Value) -> Option<Holds> {
 }
 
 /// The members of an array. Anything else has none.
-pub(crate) fn list(value: Option<&Value>) -> &[Value] {
+pub fn list(value: Option<&Value>) -> &[Value] {
     value.and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
 /// The members of an object. Anything else has none.
-pub(crate) fn entries(value: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
+pub fn entries(value: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
     value.and_then(Value::as_object).into_iter().flatten()
 }
 
@@ -83,7 +83,7 @@ fn walk_from<'a>(schema: &'a Value, pointer: &mut String, visit: &mut impl FnMut
 }
 
 /// The subschemas directly below a schema, to be edited.
-pub(crate) fn children_mut(object: &mut Object) -> Vec<&mut Value> {
+pub fn children_mut(object: &mut Object) -> Vec<&mut Value> {
     let mut children = Vec::new();
     for (keyword, value) in object {
         match (holds(keyword, value), value) {
