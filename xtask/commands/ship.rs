@@ -1,12 +1,50 @@
 //! `skillquay ship`.
 
 use anyhow::Result;
+use skillquay_deploy::{Problem, Report, Run, Target};
+use skillquay_model::Failure;
+use skillquay_model::config::LOCAL;
 
-use crate::context::{Context, Status};
+use super::deploy::summary;
+use crate::context::{Context, Format, Status};
+use crate::progress;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The environment; `local` previews the work tree and makes no tag
+    #[arg(long, value_name = "NAME", default_value = LOCAL)]
+    env: String,
+    /// Check, and show what would be tagged and deployed, but change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Deploy even if the live commit is newer or unrelated
+    #[arg(long)]
+    force: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub fn run(_context: &Context, _args: Args) -> Result<Status> {
-    anyhow::bail!("`ship` is not built yet")
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    let target = Target::new(&context.root, &args.env, args.dry_run)?;
+    let outcome = match progress::during("Checking", || Run::for_release(&target)) {
+        // A dirty tree or another branch is no news for the team's channel.
+        Err(error) if error.downcast_ref::<Failure>().is_some_and(|failure| failure.refused) => {
+            return Err(error);
+        }
+        checked => checked.and_then(|mut run| ship(context, &args, &mut run)),
+    };
+    summary::finish(&target, outcome, args.format)
+}
+
+fn ship(context: &Context, args: &Args, run: &mut Run) -> Result<Report> {
+    summary::print_findings(run, args.format);
+    let sdks = anyhow::Ok(context);
+    let tags = progress::during("Releasing", || run.release())?;
+    let mut report = progress::during("Deploying", || run.deploy(args.force))?;
+    report.tags = tags;
+    report
+        .errors
+        .extend(sdks.err().map(|error| Problem::from_error(&error, "run `skillquay codegen` to try again")));
+    Ok(report)
 }

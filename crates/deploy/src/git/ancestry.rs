@@ -1,0 +1,27 @@
+//! Which commits one commit reaches.
+
+use std::sync::OnceLock;
+
+use anyhow::{Result, anyhow};
+use git2::Oid;
+use rustc_hash::FxHashSet;
+use skillquay_repo::Git;
+
+/// It walks the history at most once, however many tags ask.
+pub(crate) struct Ancestry<'a> {
+    pub(super) git: &'a Git,
+    pub(super) tip: Oid,
+    pub(super) all: OnceLock<Result<FxHashSet<Oid>>>,
+}
+
+impl Ancestry<'_> {
+    pub fn has(&self, commit: Oid) -> Result<bool> {
+        if commit == self.tip {
+            return Ok(true);
+        }
+        let all = self.all.get_or_init(|| self.git.ancestors(self.tip));
+        all.as_ref()
+            .map(|all| all.contains(&commit))
+            .map_err(|error| anyhow!("cannot read the history: {error:#}"))
+    }
+}
