@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
+use skillquay_analysis::Project;
 use skillquay_model::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,11 +49,22 @@ impl Context {
         }
         Ok(Self { root: directory.canonicalize()? })
     }
+
+    /// Loads the work tree's skills. They are never freed: exiting does that far more quickly.
+    pub fn project(&self) -> Result<&'static Project> {
+        let project = crate::progress::during("Reading skills", || Project::work_tree(&self.root))?;
+        Ok(Box::leak(Box::new(project)))
+    }
 }
 
 /// Writes a result to stdout, without colours where they cannot be shown. A closed pipe is no fault.
 pub fn print(text: &str) {
     let _ = anstream::stdout().lock().write_all(text.as_bytes());
+}
+
+/// Prints text that quotes the repository's files, with any secret in it masked.
+pub fn print_masked(text: &str) {
+    print(&skillquay_check::mask(text));
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -64,7 +76,7 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 
 pub fn print_error(message: &str, help: Option<&str>) {
     let (red, bold) = (AnsiColor::Red.on_default().bold(), Style::new().bold());
-    anstream::eprintln!("{red}error{red:#}: {message}");
+    anstream::eprintln!("{red}error{red:#}: {}", skillquay_check::mask(message));
     if let Some(help) = help {
         anstream::eprintln!("{bold}help{bold:#}: {help}");
     }

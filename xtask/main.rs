@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod progress;
+mod table;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

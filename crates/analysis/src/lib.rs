@@ -8,6 +8,6 @@ mod project;
 pub mod versions;
 
 pub use comparison::Comparison;
-pub use derived::derived_file;
+pub use derived::{Derived, derived_file, is_stale, write_derived};
 pub use project::{Project, prepare_threads};
 pub use versions::Unit;

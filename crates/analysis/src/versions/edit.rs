@@ -11,8 +11,8 @@ use crate::Project;
 pub struct Edit {
     pub file: String,
     pub content: Vec<u8>,
-    /// Each unit whose version stands in this file, with the old and the new one.
-    pub raised: Vec<(String, Version, Version)>,
+    /// The old and the new value of each version in this file.
+    pub raised: Vec<(Version, Version)>,
 }
 
 /// The edits that bring every declared copy of a version to its unit's version.
@@ -46,7 +46,7 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
         let bom = if file.has_bom() { "\u{feff}" } else { "" };
         let raised = copies
             .iter()
-            .map(|(_, old, unit)| (unit.name.clone(), (*old).clone(), unit.version.clone()))
+            .map(|(_, old, unit)| ((*old).clone(), unit.version.clone()))
             .collect();
         edits.push(Edit { file: path.to_owned(), content: [bom, &text].concat().into_bytes(), raised });
     }

@@ -138,6 +138,16 @@ impl Snapshot {
         }
     }
 
+    /// Writes a file of the work tree. It refuses to replace, or to follow a symlink to, anything
+    /// that the snapshot cannot read, such as an ignored file or one outside the repository.
+    pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        if self.hides(path) && let Err(error) = self.read(path) {
+            let message = format!("will not write `{path}`: it is ignored, excluded or unreadable ({error})");
+            return Err(Failure::new(message, "move or delete it, and try again").into());
+        }
+        std::fs::write(self.root.join(path), bytes).with_context(|| format!("cannot write `{path}`"))
+    }
+
     /// Reads an entry as the file `path`.
     pub(crate) fn read_entry(&self, entry: &Entry, path: &str) -> Result<File, ReadError> {
         let (bytes, executable) = match (&entry.kind, &self.git) {

@@ -1,0 +1,4 @@
+skills: [skills]
+environments:
+  production:
+    versions: ">=1.0.0"

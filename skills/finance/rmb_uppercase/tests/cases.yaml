@@ -1,0 +1,9 @@
+- name: 元角分
+  input: {amount: 123.45}
+  output: {uppercase: 壹佰贰拾叁元肆角伍分}
+- name: 中间有零
+  input: {amount: 100010000.05}
+  output: {uppercase: 壹亿零壹万元零伍分}
+- name: 整数
+  input: {amount: 2000}
+  output: {uppercase: 贰仟元整}
