@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use support::Scratch;
 
 const ABOUT: &str = "description: Sorts incoming mail into folders by sender.";
-const HANDLER: &str = "def execute(city: str) -> str:\n    \"\"\"Gives the forecast for one city.\"\"\"\n    return city\n";
+const HANDLER: &str =
+    "def execute(city: str) -> str:\n    \"\"\"Gives the forecast for one city.\"\"\"\n    return city\n";
 
 fn page(name: &str, more: &str) -> String {
     format!("---\nname: {name}\n{ABOUT}\n{more}---\n\nSort the mail.\n")
@@ -14,7 +15,8 @@ fn page(name: &str, more: &str) -> String {
 
 /// Each skill as `path name kind version`.
 fn listed(repo: &Scratch) -> Vec<String> {
-    let line = |skill: &Value| ["path", "name", "kind", "version"].map(|key| skill[key].as_str().unwrap()).join(" ");
+    let line =
+        |skill: &Value| ["path", "name", "kind", "version"].map(|key| skill[key].as_str().unwrap()).join(" ");
     repo.report(&["list"])["skills"].as_array().unwrap().iter().map(line).collect()
 }
 
@@ -23,7 +25,10 @@ fn input_of(repo: &Scratch) -> Value {
     let out = repo.outer.path().join("tools");
     repo.run(&["codegen", "--lang", "anthropic", "--out", out.to_str().unwrap()]).exits(0);
     let files = std::fs::read_dir(out).unwrap().map(|entry| entry.unwrap().path());
-    let file = files.into_iter().find(|path| path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with('.'))).unwrap();
+    let file = files
+        .into_iter()
+        .find(|path| path.file_name().is_some_and(|name| !name.to_string_lossy().starts_with('.')))
+        .unwrap();
     serde_json::from_slice::<Value>(&std::fs::read(file).unwrap()).unwrap()[0]["input_schema"].clone()
 }
 
@@ -90,13 +95,17 @@ fn invalid_front_matter_keeps_the_skill_and_names_the_line() {
 
 #[test]
 fn yaml_that_loses_its_meaning_is_a_warning() {
-    let repo = with_page("---\nname: mail\ndescription: Posts the day's sorted mail to the #ops channel\nargument-hint: [path]\n---\n");
+    let repo = with_page(
+        "---\nname: mail\ndescription: Posts the day's sorted mail to the #ops channel\nargument-hint: [path]\n---\n",
+    );
     repo.run(&["check"]).exits(0).says("`#ops channel`").says("`\"[path]\"`");
 }
 
 #[test]
 fn only_a_bare_fence_closes_the_front_matter() {
-    let repo = with_page("---\ndescription: Turns a --- b into a horizontal rule\nname: mail\nversion: 0.1.0\ndisable-model-invocation: true\n---\n---\n");
+    let repo = with_page(
+        "---\ndescription: Turns a --- b into a horizontal rule\nname: mail\nversion: 0.1.0\ndisable-model-invocation: true\n---\n---\n",
+    );
     assert_eq!(listed(&repo), ["skills/mail mail instruction 0.1.0"]);
     assert_eq!(repo.findings(), [""; 0]);
 }
@@ -105,7 +114,10 @@ fn only_a_bare_fence_closes_the_front_matter() {
 fn letter_case_and_near_misses_are_reported() {
     let repo = Scratch::without_git();
     repo.write("skills/a/skill.md", page("a", "user-invokable: true\n"));
-    assert_eq!(repo.findings(), ["warning file-name-case skills/a/skill.md:1:1", "warning field-misspelled skills/a/skill.md:4:1"]);
+    assert_eq!(
+        repo.findings(),
+        ["warning file-name-case skills/a/skill.md:1:1", "warning field-misspelled skills/a/skill.md:4:1"]
+    );
 }
 
 #[test]
@@ -120,7 +132,8 @@ fn every_form_of_input_gives_the_same_schema() {
         "Input_Schema: {$ref: ../../schemas/mail.json}",
     ] {
         let repo = Scratch::without_git();
-        repo.write("skills/mail/skill.yml", format!("{head}{input}\nendpoint: https://example.com\n")).write("schemas/mail.json", schema.to_string());
+        repo.write("skills/mail/skill.yml", format!("{head}{input}\nendpoint: https://example.com\n"))
+            .write("schemas/mail.json", schema.to_string());
         assert_eq!(listed(&repo), ["skills/mail mail callable 1.0.0"]);
         assert_eq!(input_of(&repo), schema, "{input}");
     }
@@ -143,13 +156,21 @@ fn files_that_disagree_or_stray_are_findings() {
     repo.write("skills/a/skill.yaml", format!("name: a\n{ABOUT}\n"))
         .write("skills/a/skill.json", "{\n  \"name\": \"b\"\n}")
         .write("skills/loose.yaml", format!("name: loose\n{ABOUT}\n"));
-    assert_eq!(repo.findings(), ["error manifest-conflict skills/a/skill.json:2:11", "error manifest-misplaced skills/loose.yaml:1:1"]);
+    assert_eq!(
+        repo.findings(),
+        [
+            "error manifest-conflict skills/a/skill.json:2:11",
+            "error manifest-misplaced skills/loose.yaml:1:1"
+        ]
+    );
     repo.run(&["check"]).says("`skill.json` and `skill.yaml` disagree");
 }
 
 #[test]
 fn one_broken_skill_hides_no_other() {
-    let laughs: String = (1..10).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(9))).collect();
+    let laughs: String = (1..10)
+        .map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(9)))
+        .collect();
     let repo = Scratch::without_git();
     repo.write("skills/aliases/skill.yaml", format!("l0: &l0 x\n{laughs}"))
         .write("skills/deep/skill.json", "[".repeat(100_000))
@@ -157,7 +178,8 @@ fn one_broken_skill_hides_no_other() {
         .write("skills/huge/skill.yaml", "# padding\n".repeat(300_000))
         .write("skills/latin/SKILL.md", b"---\nname: caf\xe9\n---\n");
     assert_eq!(listed(&repo).len(), 5);
-    let found: Vec<_> = repo.findings().iter().map(|finding| finding.split(':').next().unwrap().to_owned()).collect();
+    let found: Vec<_> =
+        repo.findings().iter().map(|finding| finding.split(':').next().unwrap().to_owned()).collect();
     let expected = [
         "error manifest-invalid skills/aliases/skill.yaml",
         "error manifest-invalid skills/deep/skill.json",
@@ -176,7 +198,9 @@ fn symlinks_never_lead_outside() {
         std::os::unix::fs::symlink(target, repo.root.join(path)).unwrap();
     };
     std::fs::write(repo.outer.path().join("private.txt"), "not for skills").unwrap();
-    repo.write("skills/mail/SKILL.md", page("mail", "")).write(".gitignore", "local.txt\n").write("local.txt", "ignored");
+    repo.write("skills/mail/SKILL.md", page("mail", ""))
+        .write(".gitignore", "local.txt\n")
+        .write("local.txt", "ignored");
     link("../../skills/mail", ".codex/skills/mail");
     link("../../../skills/mail/SKILL.md", ".gemini/skills/mail/SKILL.md");
     link("../../../skills/gone/SKILL.md", ".gemini/skills/gone/SKILL.md");

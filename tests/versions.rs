@@ -5,7 +5,9 @@ mod support;
 use support::Scratch;
 
 fn handler(parameters: &str) -> String {
-    format!("def execute({parameters}) -> str:\n    \"\"\"Gives the forecast for one city.\"\"\"\n    return 'sun'\n")
+    format!(
+        "def execute({parameters}) -> str:\n    \"\"\"Gives the forecast for one city.\"\"\"\n    return 'sun'\n"
+    )
 }
 
 fn page(name: &str, body: &str) -> String {
@@ -29,7 +31,11 @@ fn the_bump_follows_from_the_change() {
         ("tests/test_it.py", "assert True\n".to_owned(), ""),
         ("notes.txt", "A shipped file.".to_owned(), "weather@1.0.1"),
         ("handler.py", handler("city: str, days: int = 1"), "weather@1.1.0"),
-        ("handler.py", format!("import os\nos.getenv('UNIT')\n{}", handler("city: str, days: int = 1")), "weather@1.2.0"),
+        (
+            "handler.py",
+            format!("import os\nos.getenv('UNIT')\n{}", handler("city: str, days: int = 1")),
+            "weather@1.2.0",
+        ),
         ("handler.py", handler("city: str, days: int"), "weather@2.0.0"),
     ] {
         repo.write(&format!("skills/weather/{path}"), content);
@@ -39,9 +45,11 @@ fn the_bump_follows_from_the_change() {
 
 #[test]
 fn bump_edits_a_declared_version_and_nothing_else() {
-    let manifest = |version: &str| format!("\u{feff}# 天气\r\nname: weather\r\nversion: {version}  # by hand\r\n");
+    let manifest =
+        |version: &str| format!("\u{feff}# 天气\r\nname: weather\r\nversion: {version}  # by hand\r\n");
     let repo = Scratch::new();
-    repo.write("skills/weather/skill.yaml", manifest("1.10")).write("skills/weather/handler.py", handler("city: str"));
+    repo.write("skills/weather/skill.yaml", manifest("1.10"))
+        .write("skills/weather/handler.py", handler("city: str"));
     assert_eq!(release(&repo), "weather@1.10.0");
     repo.write("skills/weather/handler.py", handler("town: str"));
     assert_eq!(repo.findings(), ["error version-too-low skills/weather/skill.yaml:3:10"]);
@@ -53,7 +61,8 @@ fn bump_edits_a_declared_version_and_nothing_else() {
 #[test]
 fn without_tags_the_base_stands_in() {
     let repo = Scratch::new();
-    repo.write("skills/weather/skill.json", r#"{"name": "weather", "version": 0.3}"#).write("skills/weather/handler.py", handler("city: str"));
+    repo.write("skills/weather/skill.json", r#"{"name": "weather", "version": 0.3}"#)
+        .write("skills/weather/handler.py", handler("city: str"));
     repo.commit();
     repo.write("skills/weather/handler.py", handler("town: str"));
     repo.run(&["check", "--base", "HEAD"]).exits(1).says("at least 0.4.0");
@@ -84,7 +93,12 @@ fn shared_content_changes_every_skill_that_uses_it() {
     release(&repo);
     let changed = || {
         let report = repo.report(&["diff", "--base", "HEAD"]);
-        report["skills"].as_array().unwrap().iter().map(|skill| skill["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+        report["skills"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|skill| skill["name"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     repo.write("lib/units.py", "SCALE = 2\n");
     assert_eq!(changed(), ["a"]);
@@ -98,7 +112,10 @@ fn shared_content_changes_every_skill_that_uses_it() {
 fn every_copy_of_a_plugins_version_is_kept_in_step() {
     let repo = Scratch::new();
     repo.write("deploy.yaml", "units: plugins\n")
-        .write(".claude-plugin/marketplace.json", r#"{"plugins": [{"name": "office", "source": "./office", "version": "1.1.0"}]}"#)
+        .write(
+            ".claude-plugin/marketplace.json",
+            r#"{"plugins": [{"name": "office", "source": "./office", "version": "1.1.0"}]}"#,
+        )
         .write("office/.claude-plugin/plugin.json", r#"{"name": "office", "version": "1.2.0"}"#)
         .write("office/skills/mail/SKILL.md", page("mail", "Sort."))
         .write("office/skills/post/SKILL.md", page("post", "Send."));
@@ -117,7 +134,9 @@ fn every_copy_of_a_plugins_version_is_kept_in_step() {
 #[test]
 fn a_whole_repository_rises_above_tags_made_by_hand() {
     let repo = Scratch::new();
-    repo.write("deploy.yaml", "tag: v{version}\n").write("skills/mail/SKILL.md", page("mail", "")).write("skills/post/SKILL.md", page("post", ""));
+    repo.write("deploy.yaml", "tag: v{version}\n")
+        .write("skills/mail/SKILL.md", page("mail", ""))
+        .write("skills/post/SKILL.md", page("post", ""));
     repo.commit();
     repo.git(&["tag", "v3.1"]);
     assert_eq!(release(&repo), "v3.1.1");

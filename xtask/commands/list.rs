@@ -36,14 +36,22 @@ struct Listing<'a> {
 pub fn run(context: &Context, args: Args) -> Result<Status> {
     let project = context.project()?;
     let units = progress::during("Reading tags", || versions::plan(project, None))?;
-    let mut rows: Vec<_> = units.iter().flat_map(|unit| unit.skills.iter().map(|index| row(project, *index, &unit.version))).collect();
+    let mut rows: Vec<_> = units
+        .iter()
+        .flat_map(|unit| unit.skills.iter().map(|index| row(project, *index, &unit.version)))
+        .collect();
     rows.sort_by_key(|row| row.path);
 
     let report = skillquay_check::present(project);
     match args.format {
-        Format::Json => context::print_masked(&format!("{}\n", serde_json::to_string_pretty(&Listing { skills: rows })?)),
+        Format::Json => {
+            context::print_masked(&format!("{}\n", serde_json::to_string_pretty(&Listing { skills: rows })?))
+        }
         Format::Text if rows.is_empty() => anstream::eprint!("{}", report.text()),
-        Format::Text => context::print_masked(&table::render(["NAME", "KIND", "VERSION", "PATH", "USES"], rows.iter().map(cells))),
+        Format::Text => context::print_masked(&table::render(
+            ["NAME", "KIND", "VERSION", "PATH", "USES"],
+            rows.iter().map(cells),
+        )),
     }
     if report.has_errors() {
         eprintln!("some skills have errors, so this list may be incomplete; `skillquay check` shows them");

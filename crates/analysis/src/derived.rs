@@ -33,7 +33,9 @@ pub fn derived_file(skill: &Skill) -> Option<File> {
 
 /// Whether `existing` says something else than `derived`. Layout and line endings make no difference.
 pub fn is_stale(existing: &File, derived: &File) -> bool {
-    let contract = |file| skillquay_repo::parse(file).ok().map(|mut value| (value["input"].take(), value["output"].take()));
+    let contract = |file| {
+        skillquay_repo::parse(file).ok().map(|mut value| (value["input"].take(), value["output"].take()))
+    };
     existing.bytes() != derived.bytes() && contract(existing) != contract(derived)
 }
 

@@ -69,4 +69,7 @@ pub struct Release {
     pub unit: String,
     pub version: Version,
     pub skills: Vec<ReleasedSkill>,
+    /// The digest of what a plugin ships beside its skills: commands, agents, hooks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub components: Option<String>,
 }

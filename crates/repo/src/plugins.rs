@@ -3,18 +3,25 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use skillquay_model::{File, Finding, Place, Version, paths, version};
+use skillquay_model::{File, Finding, Place, Skill, Version, paths, version};
 
 use crate::{Snapshot, data, manifest};
 
 /// Beside a plugin and under its name, these repeat its version.
 const COMPANIONS: [&str; 2] = ["package.json", "gemini-extension.json"];
 
+/// What agents install from a plugin's folder beside its skills.
+const COMPONENTS: [&str; 8] =
+    ["commands", "agents", "hooks", "output-styles", "bin", "scripts", ".mcp.json", ".lsp.json"];
+
 #[derive(Debug, Default)]
+
 pub struct Plugin {
     pub name: String,
     /// The folders whose skills belong to it.
     pub folders: Vec<String>,
+    /// Its own folder.
+    home: String,
     pub versions: Vec<(Place, Version)>,
     pub findings: Vec<Finding>,
 }
@@ -89,7 +96,16 @@ fn home_of(path: &str) -> &str {
 }
 
 impl Plugin {
+    /// Its commands, agents and hooks, which are digested as the files of a skill are.
+    pub fn components(&self, snapshot: &Snapshot) -> Option<Skill> {
+        let tops = COMPONENTS.map(|name| paths::join(&self.home, name));
+        let paths = tops.iter().flat_map(|top| snapshot.paths_in(top).chain([top.as_str()]));
+        let files: Vec<_> = paths.filter_map(|path| snapshot.read(path).ok()).collect();
+        (!files.is_empty()).then(|| Skill { path: self.home.clone(), files, ..Skill::default() })
+    }
+
     fn add(&mut self, file: &File, pointer: &str, entry: &Value, folder: &str) {
+        self.home = folder.to_owned();
         match entry["skills"].as_array() {
             Some(listed) => {
                 self.folders.extend(listed.iter().filter_map(|path| paths::resolve(folder, path.as_str()?)))

@@ -16,7 +16,8 @@ pub struct Output {
 
 /// Catches typing mistakes in an international bank account number.
 pub fn execute(input: Input) -> Output {
-    let characters: Vec<char> = input.iban.to_uppercase().chars().filter(|char| !char.is_whitespace()).collect();
+    let characters: Vec<char> =
+        input.iban.to_uppercase().chars().filter(|char| !char.is_whitespace()).collect();
     let groups: Vec<String> = characters.chunks(4).map(String::from_iter).collect();
     Output { valid: is_valid(&characters), formatted: groups.join(" ") }
 }
@@ -30,7 +31,9 @@ fn is_valid(characters: &[char]) -> bool {
         let value = char.to_digit(36)?;
         Some((remainder * if value < 10 { 10 } else { 100 } + value) % 97)
     });
-    head[..2].iter().all(char::is_ascii_uppercase) && head[2..].iter().all(char::is_ascii_digit) && remainder == Some(1)
+    head[..2].iter().all(char::is_ascii_uppercase)
+        && head[2..].iter().all(char::is_ascii_digit)
+        && remainder == Some(1)
 }
 
 #[cfg(test)]

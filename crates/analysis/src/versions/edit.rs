@@ -44,10 +44,7 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
             text.replace_range(range, &replacement);
         }
         let bom = if file.has_bom() { "\u{feff}" } else { "" };
-        let raised = copies
-            .iter()
-            .map(|(_, old, unit)| ((*old).clone(), unit.version.clone()))
-            .collect();
+        let raised = copies.iter().map(|(_, old, unit)| ((*old).clone(), unit.version.clone())).collect();
         edits.push(Edit { file: path.to_owned(), content: [bom, &text].concat().into_bytes(), raised });
     }
     Ok(edits)

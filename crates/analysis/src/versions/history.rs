@@ -9,27 +9,31 @@ use skillquay_repo::{Git, Oid, Tag, Tags};
 
 use crate::Project;
 
-pub(super) type Content = Arc<[ReleasedSkill]>;
+/// What a version held.
+pub(super) struct Content {
+    pub skills: Vec<ReleasedSkill>,
+    pub components: Option<String>,
+}
 
 #[derive(Default)]
 pub(super) struct Past {
     /// The highest version of any tag, whoever made it and wherever it is.
     pub floor: Option<Version>,
     /// The newest release behind this commit, or else the state at the base.
-    pub last: Option<Content>,
+    pub last: Option<Arc<Content>>,
     /// The version of `last`, which a base may lack.
     pub previous: Option<Version>,
     /// Whether `last` has a tag.
     pub is_tagged: bool,
     /// The stable releases that the next version must stand in the right relation to: the newest
     /// behind this commit, and the newest of all.
-    pub stable: Vec<(Version, Content)>,
+    pub stable: Vec<(Version, Arc<Content>)>,
 }
 
 impl Past {
     /// Takes the state at the base for a release.
-    pub fn assume(&mut self, content: Vec<ReleasedSkill>, declared: Option<Version>) {
-        let content = Content::from(content);
+    pub fn assume(&mut self, content: Content, declared: Option<Version>) {
+        let content = Arc::new(content);
         self.stable.extend(
             declared
                 .iter()
@@ -70,7 +74,8 @@ impl History {
         for tag @ Tag { version, .. } in tags {
             let tagged = repository.tags.open(tag)?;
             let Some(release) = tagged.release else { continue };
-            let (content, is_reachable) = (Content::from(release.skills), repository.reaches(tagged.commit)?);
+            let content = Arc::new(Content { skills: release.skills, components: release.components });
+            let is_reachable = repository.reaches(tagged.commit)?;
             if is_reachable && past.last.is_none() {
                 (past.last, past.previous, past.is_tagged) =
                     (Some(content.clone()), Some(version.clone()), true);

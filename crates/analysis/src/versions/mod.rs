@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use skillquay_model::{Bump, Change, Finding, Place, Release, ReleasedSkill, Side, Skill, Spec, Version};
 
 pub use self::edit::{Edit, edits};
-use self::history::{History, Past};
+use self::history::{Content, History, Past};
 use self::units::Group;
 pub(crate) use self::units::are_shared;
 use crate::{Project, changes};
@@ -36,6 +36,7 @@ pub struct Unit {
     pub findings: Vec<Finding>,
     /// For each of `skills`, what changed since the last release.
     changes: Vec<Vec<Change>>,
+    components: Option<String>,
     /// The declared copies of the version that differ from `version`.
     outdated: Vec<(Place, Version)>,
 }
@@ -64,12 +65,12 @@ impl Unit {
     fn new(project: &Project, mut group: Group, past: &Past) -> Self {
         let members: Vec<_> =
             group.skills.iter().map(|index| &project.skills[*index]).zip(&group.names).collect();
-        let since_last = difference(&members, past.last.as_deref());
+        let since_last = difference(&members, group.components.as_ref(), past.last.as_deref());
         let size = |changes: &[Vec<Change>]| {
             changes.iter().flatten().map(|change| change.bump).max().unwrap_or_default()
         };
         let decision = next::decide(past, size(&since_last), group.declared(), |other| {
-            size(&difference(&members, Some(other)))
+            size(&difference(&members, group.components.as_ref(), Some(other)))
         });
 
         // A contract that could not be read says nothing about the version; its own error holds the unit back.
@@ -93,6 +94,7 @@ impl Unit {
             is_new: decision.is_new,
             findings: group.findings,
             changes: since_last,
+            components: group.components.as_ref().map(Skill::digest),
             outdated,
         }
     }
@@ -102,7 +104,12 @@ impl Unit {
         let members = self.skills.iter().zip(&self.names).zip(&self.changes);
         let skills =
             members.map(|((index, name), changes)| released(&project.skills[*index], name, changes.clone()));
-        Release { unit: self.name.clone(), version: self.version.clone(), skills: skills.collect() }
+        Release {
+            unit: self.name.clone(),
+            version: self.version.clone(),
+            skills: skills.collect(),
+            components: self.components.clone(),
+        }
     }
 }
 
@@ -116,18 +123,27 @@ fn released(skill: &Skill, name: &str, changes: Vec<Change>) -> ReleasedSkill {
     }
 }
 
-fn record(project: &Project, group: &Group) -> Vec<ReleasedSkill> {
-    group
+fn record(project: &Project, group: &Group) -> Content {
+    let skills = group
         .skills
         .iter()
         .zip(&group.names)
-        .map(|(index, name)| released(&project.skills[*index], name, Vec::new()))
-        .collect()
+        .map(|(index, name)| released(&project.skills[*index], name, Vec::new()));
+    Content { skills: skills.collect(), components: group.components.as_ref().map(Skill::digest) }
 }
 
-/// What changed in each member since `old`. Skills that left the unit are listed under its first member.
-fn difference(members: &[(&Skill, &String)], old: Option<&[ReleasedSkill]>) -> Vec<Vec<Change>> {
-    let mut old: FxHashMap<_, _> = old.into_iter().flatten().map(|skill| (&skill.spec.name, skill)).collect();
+/// What changed in each member since `old`. Changes to the unit itself are listed under its first member.
+fn difference(
+    members: &[(&Skill, &String)],
+    components: Option<&Skill>,
+    old: Option<&Content>,
+) -> Vec<Vec<Change>> {
+    let same_components = old.is_none_or(|old| match (components, &old.components) {
+        (Some(components), Some(digest)) => components.has_digest(digest),
+        (components, digest) => components.is_none() && digest.is_none(),
+    });
+    let mut old: FxHashMap<_, _> =
+        old.iter().flat_map(|old| &old.skills).map(|skill| (&skill.spec.name, skill)).collect();
     let whole = |bump, message: &str| Change::new(Side::Skill, "", bump, message);
     let mut changes: Vec<_> = members
         .iter()
@@ -149,6 +165,9 @@ fn difference(members: &[(&Skill, &String)], old: Option<&[ReleasedSkill]>) -> V
             }
         })
         .collect();
+    if !same_components {
+        changes[0].push(whole(Bump::Patch, "the plugin's commands, agents or hooks changed"));
+    }
     let mut removed: Vec<_> = old.into_keys().collect();
     removed.sort();
     changes[0].extend(

@@ -1,8 +1,8 @@
 //! Which version comes next, and whether the declared one will do.
 
-use skillquay_model::{Bump, Change, Finding, Place, ReleasedSkill, Version, version};
+use skillquay_model::{Bump, Change, Finding, Place, Version, version};
 
-use super::history::Past;
+use super::history::{Content, Past};
 
 pub(super) struct Decision {
     pub version: Version,
@@ -14,7 +14,7 @@ pub(super) fn decide(
     past: &Past,
     bump: Bump,
     declared: Option<&Version>,
-    bump_since: impl Fn(&[ReleasedSkill]) -> Bump,
+    bump_since: impl Fn(&Content) -> Bump,
 ) -> Decision {
     if let Some(previous) = past
         .previous
@@ -114,7 +114,10 @@ mod tests {
         let parse = |text: &str| Version::parse(text).unwrap();
         let newest = tags.first().map(|tag| parse(tag));
         let stable = tags.iter().map(|tag| parse(tag)).find(|version| version.pre.is_empty());
-        let stable = stable.into_iter().map(|version| (version, Vec::new().into())).collect();
+        let stable = stable
+            .into_iter()
+            .map(|version| (version, Content { skills: Vec::new(), components: None }.into()))
+            .collect();
         let past = Past { floor: newest.clone(), previous: newest, last: None, is_tagged: true, stable };
         decide(&past, bump, declared.map(parse).as_ref(), |_| bump).version.to_string()
     }

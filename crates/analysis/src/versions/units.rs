@@ -18,6 +18,8 @@ pub(super) struct Group {
     pub names: Vec<String>,
     pub copies: Vec<(Place, Version)>,
     pub findings: Vec<Finding>,
+    /// What a plugin ships beside its skills.
+    pub components: Option<Skill>,
 }
 
 impl Group {
@@ -60,6 +62,9 @@ pub(super) fn group(project: &Project, history: &History) -> Result<Vec<Group>> 
         let group = groups.entry(unit).or_default();
         match plugin {
             Some(plugin) => {
+                if group.skills.is_empty() {
+                    group.components = plugin.components(&project.snapshot);
+                }
                 extend_once(&mut group.copies, &plugin.versions);
                 extend_once(&mut group.findings, &plugin.findings);
             }
@@ -97,7 +102,7 @@ fn released_names(project: &Project, history: &History) -> Result<Vec<String>> {
             all => {
                 let last = history.past(&unit)?.last;
                 let was_released = |path: &str| {
-                    last.iter().flat_map(|skills| skills.iter()).any(|released| released.path == path)
+                    last.iter().flat_map(|content| &content.skills).any(|released| released.path == path)
                 };
                 let holder =
                     all.iter().min_by_key(|(path, is_callable)| (!is_callable, !was_released(path), *path));

@@ -141,7 +141,9 @@ impl Snapshot {
     /// Writes a file of the work tree. It refuses to replace, or to follow a symlink to, anything
     /// that the snapshot cannot read, such as an ignored file or one outside the repository.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        if self.hides(path) && let Err(error) = self.read(path) {
+        if self.hides(path)
+            && let Err(error) = self.read(path)
+        {
             let message = format!("will not write `{path}`: it is ignored, excluded or unreadable ({error})");
             return Err(Failure::new(message, "move or delete it, and try again").into());
         }
