@@ -1,5 +1,6 @@
 //! Runs Python and JavaScript handlers in warm, sandboxed processes.
 
+pub mod cases;
 mod dependencies;
 mod error;
 mod launch;

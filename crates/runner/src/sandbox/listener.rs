@@ -59,7 +59,8 @@ impl Listener {
             transfer(-1, |message| unsafe { libc::recvmsg(socket.as_raw_fd(), message, flags) })?;
         // SAFETY: the kernel has just made this descriptor, so nothing else owns it.
         let descriptor = unsafe { OwnedFd::from_raw_fd(descriptor) };
-        Ok(Self(AsyncFd::with_interest(descriptor, Interest::READABLE)?))
+        // SAFETY: an `OwnedFd` stays open for as long as it is owned.
+        Ok(Self(unsafe { AsyncFd::register_with_interest(descriptor, Interest::READABLE) }?))
     }
 
     /// The next call that is waiting for an answer; there is none once the worker has ended.
