@@ -205,18 +205,21 @@ fn runtime(
 
 /// A list, a map of names to versions, or a map of such lists by package manager.
 fn dependencies(value: &Value) -> Option<Vec<String>> {
-    let Value::Object(map) = value else {
-        let one = |item: &Value| {
-            item.get("name")
-                .map_or_else(|| text(item).ok(), |name| Some(guessed(&text(name).ok()?, item.get("version"))))
-        };
-        return list(value).iter().map(one).collect();
+    let groups: Option<Vec<_>> = match value {
+        Value::Array(items) => items.iter().map(dependencies).collect(),
+        Value::Object(map) if map.contains_key("name") => {
+            return Some(vec![guessed(&text(&map["name"]).ok()?, map.get("version"))]);
+        }
+        Value::Object(map) => {
+            let group = |(name, value): (&String, &Value)| match value {
+                Value::Array(_) | Value::Object(_) => dependencies(value),
+                _ => Some(vec![guessed(name, Some(value))]),
+            };
+            map.iter().map(group).collect()
+        }
+        _ => return Some(vec![text(value).ok()?]),
     };
-    let groups = map.iter().map(|(name, value)| match value {
-        Value::Array(_) | Value::Object(_) => dependencies(value),
-        _ => Some(vec![guessed(name, Some(value))]),
-    });
-    Some(groups.collect::<Option<Vec<_>>>()?.concat())
+    Some(groups?.concat())
 }
 
 /// Only pip has `==`, `~=` and `!=`, and npm reads every other range that a map is likely to hold.

@@ -13,7 +13,7 @@ const SPELLINGS: &[(Field, &[&str])] = &[
     (Field::Description, &["description"]),
     (Field::Version, &["version"]),
     (Field::Input, &["input", "inputs", "input_schema", "parameters"]),
-    (Field::Output, &["output", "outputs", "output_schema", "contract", "returns"]),
+    (Field::Output, &["output", "outputs", "output_schema", "contract"]),
     (Field::Scope, &["scope"]),
     (Field::Tags, &["tags"]),
     (Field::Entrypoint, &["entrypoint", "entrypoints"]),

@@ -38,7 +38,7 @@ impl ReadError {
 impl std::fmt::Display for ReadError {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Missing => out.write_str("it leads to no file"),
+            Self::Missing => out.write_str("it is missing, or a symlink to nothing"),
             Self::Outside => {
                 out.write_str("it leads outside the repository, under `.git`, or to an ignored file")
             }
