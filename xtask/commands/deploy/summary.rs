@@ -30,9 +30,11 @@ pub fn finish(target: &Target, outcome: Result<Report>, format: Format) -> Resul
 
 /// Under `--format json` they go to stderr, so that stdout is JSON alone.
 pub fn print_findings(run: &Run, format: Format) {
+    let findings = &run.findings;
+    let text = if findings.diagnostics.is_empty() { findings.summary() + "\n" } else { findings.text() };
     match format {
-        Format::Text => context::print(&run.findings.text()),
-        Format::Json => anstream::eprint!("{}", run.findings.text()),
+        Format::Text => context::print(&text),
+        Format::Json => anstream::eprint!("{text}"),
     }
 }
 
