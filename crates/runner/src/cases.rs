@@ -45,7 +45,7 @@ pub fn file(skill: &Skill) -> Option<&File> {
 
 /// Runs each skill's cases in their order. `call` returns no output if it only checked the input.
 pub async fn run(
-    skills: &[&Skill],
+    skills: &[Skill],
     call: impl AsyncFn(&Skill, &Value) -> Result<Option<Value>, CallError>,
 ) -> Vec<Outcome> {
     stream::iter(skills).map(|skill| run_skill(skill, &call)).buffered(SKILLS_AT_ONCE).concat().await

@@ -15,6 +15,7 @@ mod runtime;
     path = "sandbox/unsupported.rs"
 )]
 mod sandbox;
+pub mod scaffold;
 mod session;
 mod worker;
 

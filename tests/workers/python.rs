@@ -1,0 +1,132 @@
+use serde_json::json;
+
+use crate::{output, run, skill};
+
+#[test]
+fn declared_types_are_built_and_written_back() {
+    let source = r#"
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import Enum
+from typing import Literal, Optional, TypedDict, Union
+from uuid import UUID
+
+class Unit(Enum):
+    C = "c"
+    F = "f"
+
+@dataclass
+class Stop:
+    at: datetime
+    unit: Unit = Unit.C
+    next: Optional["Stop"] = None
+
+@dataclass
+class Cat:
+    kind: Literal["cat"]
+
+@dataclass
+class Dog:
+    kind: Literal["dog"]
+
+class Extra(TypedDict):
+    day: date
+
+@dataclass
+class Trip:
+    id: UUID
+    stops: list[Stop]
+    tags: set[str]
+    seen: list[str] = field(default_factory=list)
+    counts: dict[Unit, int] = field(default_factory=dict)
+
+def execute(id: UUID, stops: list[Stop], tags: set[str], pet: Union[Cat, Dog], extra: Extra,
+            pair: tuple[int, Unit], count: int = 1) -> Trip:
+    values = [id, stops[0].next.at, stops[0].next.unit, tags, pet, extra["day"], pair, pair[1], count]
+    return Trip(id, stops, tags, [type(value).__name__ for value in values], {Unit.F: count})
+"#;
+    let id = "12345678-1234-5678-1234-567812345678";
+    let stops =
+        json!([{"at": "2030-01-02T03:04:05Z", "next": {"at": "2030-01-03T00:00:00+02:00", "unit": "f"}}]);
+    let input = json!({"id": id, "stops": stops, "tags": ["b", "a"], "pet": {"kind": "dog"},
+                       "extra": {"day": "2030-01-02"}, "pair": [1, "c"], "count": 2.0});
+    let expected = json!({
+        "id": id,
+        "stops": [{"at": "2030-01-02T03:04:05+00:00", "unit": "c",
+                   "next": {"at": "2030-01-03T00:00:00+02:00", "unit": "f", "next": null}}],
+        "tags": ["a", "b"],
+        "seen": ["UUID", "datetime", "Unit", "set", "Dog", "date", "tuple", "Unit", "int"],
+        "counts": {"f": 2},
+    });
+    for prefix in ["", "from __future__ import annotations\n"] {
+        assert_eq!(output(&skill(&[("handler.py", &[prefix, source].concat())]), input.clone()), expected);
+    }
+}
+
+#[test]
+fn a_single_object_parameter_takes_the_whole_input() {
+    let source = r#"
+from dataclasses import dataclass
+
+@dataclass
+class Query:
+    city: str
+    days: int = 3
+
+    def __post_init__(self):
+        if self.days > 9:
+            raise ValueError("too far ahead")
+
+async def execute(query: Query, ctx) -> list[str]:
+    return [query.city * query.days, ctx.caller, ctx["time_zone"]]
+"#;
+    let scratch = skill(&[("handler.py", source), ("skill.yaml", "name: it\ntimezone_aware: true\n")]);
+    let ran = scratch.run(&["run", "it", r#"{"city": "沪"}"#, "--time-zone", "Asia/Shanghai"]);
+    assert_eq!(ran.exits(0).json(), json!(["沪沪沪", "local", "Asia/Shanghai"]));
+    run(&scratch, json!({"city": "x", "days": 10})).exits(1).says("validation_error").says("too far ahead");
+}
+
+#[test]
+fn every_kind_of_parameter_is_filled() {
+    let source =
+        "def execute(a: int, /, b: int = 2, *args, c: int = 3, **rest: int):\n    return [a, b, c, rest]\n";
+    let scratch = skill(&[("handler.py", source)]);
+    assert_eq!(output(&scratch, json!({"a": 1, "c": 4, "z": 5})), json!([1, 2, 4, {"z": 5}]));
+}
+
+#[test]
+fn own_and_shared_modules_are_imported() {
+    let source = "import near\nfrom .parts import deep\nfrom lib import far\nfrom tools.json import mark\n\n\
+                  def execute() -> str:\n    import json\n    return json.dumps(near.A + deep.B + far.C + mark)\n";
+    let scratch = skill(&[
+        ("handler.py", source),
+        ("near.py", "A = 'a'\n"),
+        ("parts/deep.py", "B = 'b'\n"),
+        ("../../lib/far.py", "C = 'c'\n"),
+        ("../../lib/tools/json.py", "mark = 'd'\n"),
+        ("../../deploy.yaml", "shared: [lib]\n"),
+    ]);
+    assert_eq!(output(&scratch, json!({})), "\"abcd\"");
+}
+
+#[test]
+fn a_plain_handler_costs_no_heavy_import() {
+    let source = "import sys\n\ndef execute(words: list[str], limit: int = 1) -> list[str]:\n    \
+                  return [name for name in words if name in sys.modules]\n";
+    let heavy = json!({"words": ["asyncio", "enum", "inspect", "json", "os", "re", "typing"]});
+    assert_eq!(output(&skill(&[("handler.py", source)]), heavy), json!([]));
+}
+
+#[test]
+fn the_runtime_is_checked() {
+    let with = |runtime: &str| {
+        let manifest = format!("name: it\nruntime: {runtime}\n");
+        run(
+            &skill(&[("handler.py", "def execute() -> int:\n    return 1\n"), ("skill.yaml", &manifest)]),
+            json!({}),
+        )
+    };
+    with("{language: python, version: '>=3.9'}").exits(0);
+    with("{version: '>=4'}").exits(2).says("needs Python `>=4`; found 3.");
+    assert_ne!(with("{language: node}").says("`node`").code, 0);
+}
