@@ -33,7 +33,7 @@ def resolve(hint: Any, namespace: Namespace) -> Any:
             break
         elif hasattr(hint, "__forward_arg__"):
             hint = hint.__forward_arg__
-        elif hasattr(hint, "__metadata__"):
+        elif hasattr(hint, "__metadata__") and not has_pydantic_rules(hint):
             hint = origin
         elif getattr(origin, "_name", None) in ("Required", "NotRequired", "ReadOnly", "Final"):
             hint = hint.__args__[0]
@@ -48,6 +48,10 @@ def resolve(hint: Any, namespace: Namespace) -> Any:
         else:
             break
     return type(None) if hint is None else hint
+
+
+def has_pydantic_rules(hint: Any) -> bool:
+    return any(hasattr(rule, "__get_pydantic_core_schema__") for rule in getattr(hint, "__metadata__", ()))
 
 
 def builder(hint: Any, namespace: Namespace) -> Build:
@@ -75,6 +79,10 @@ def is_literal(hint: Any) -> bool:
 
 def make_builder(hint: Any, namespace: Namespace) -> Build:
     kind, arguments = getattr(hint, "__origin__", hint), getattr(hint, "__args__", ())
+    is_model = hasattr(kind, "__pydantic_validator__") or hasattr(kind, "__get_pydantic_core_schema__")
+    if is_model or has_pydantic_rules(hint):
+        adapter = sys.modules["pydantic"].TypeAdapter(hint)
+        return lambda value: adapter.validate_json(dumps(value))
     if is_union(hint):
         return union_builder([resolve(argument, namespace) for argument in arguments], namespace)
     if is_literal(hint):
@@ -93,9 +101,8 @@ def make_builder(hint: Any, namespace: Namespace) -> Build:
         return lambda value: kind.fromisoformat(value.upper().replace("Z", "+00:00"))
     if issubclass(kind, loaded("datetime", "timedelta")):
         return duration
-    if hasattr(kind, "__pydantic_validator__") or kind.__module__.startswith("pydantic"):
-        adapter = sys.modules["pydantic"].TypeAdapter(hint)
-        return lambda value: adapter.validate_json(dumps(value))
+    if issubclass(kind, loaded("re", "Pattern")):
+        return lambda value: sys.modules["re"].compile(value)
     if any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "__attrs_attrs__", "__total__", "_fields")):
         return record_builder(kind, [resolve(argument, namespace) for argument in arguments])
     return container_builder(kind, arguments, namespace)
@@ -107,10 +114,13 @@ def container_builder(kind: Any, arguments: tuple[Any, ...], namespace: Namespac
         key_kind = resolve(arguments[0], namespace) if len(arguments) == 2 else str
         is_number = isinstance(key_kind, type) and issubclass(key_kind, (int, float))
         build_key, build_item = (items[0], items[1]) if len(items) == 2 else (unchanged, unchanged)
-        return lambda value: {
-            build_key(loads(key) if is_number and key[:1] in set("-0123456789") else key): build_item(item)
-            for key, item in value.items()
-        }
+        mapping = kind if kind.__name__ in ("Counter", "OrderedDict") else unchanged
+
+        def build_entry(key: str, item: Any) -> tuple[Any, Any]:
+            is_numeral = is_number and key.lstrip("-")[:1].isdigit()
+            return build_key(loads(key) if is_numeral else key), build_item(item)
+
+        return lambda value: mapping(dict(build_entry(*entry) for entry in value.items()))
     if kind is tuple and arguments and ... not in arguments:
         return lambda value: tuple(build(item) for build, item in zip(items, value))
     collect = kind if kind.__name__ in ("tuple", "deque") else CONTAINERS.get(kind.__name__, list)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+TEXT_MODULES = ("decimal", "fractions", "ipaddress", "pathlib", "uuid", "zoneinfo")
+
 
 class Refusal(Exception):
     def __init__(self, code: str, message: str) -> None:
@@ -37,8 +39,8 @@ def to_plain(value: Any) -> Any:
     """Takes one step from a value that JSON lacks towards one that it has."""
     if isinstance(value, loaded("enum", "Enum")):
         return value.value
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True)
+    if hasattr(value, "__pydantic_serializer__"):
+        return value.__pydantic_serializer__.to_python(value, mode="json", by_alias=True)
     if hasattr(value, "__dataclass_fields__"):
         return {field.name: getattr(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
     if hasattr(value, "__attrs_attrs__"):
@@ -57,6 +59,8 @@ def to_plain(value: Any) -> Any:
             return list(value)
     if is_written_as_text(type(value)):
         return str(value)
+    if isinstance(value, loaded("re", "Pattern")):
+        return value.pattern
     if hasattr(value, "keys"):
         return dict(value)
     if hasattr(value, "__iter__"):
@@ -67,7 +71,7 @@ def to_plain(value: Any) -> Any:
 
 
 def is_written_as_text(kind: type) -> bool:
-    return kind.__module__.partition(".")[0] in ("uuid", "decimal", "pathlib", "ipaddress")
+    return kind is complex or kind.__module__.partition(".")[0] in TEXT_MODULES
 
 
 def with_plain_keys(value: Any) -> Any:

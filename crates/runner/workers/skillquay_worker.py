@@ -122,11 +122,17 @@ def bind(function: Any, sources: list[Any]) -> Callable[[Any, Any], Any]:
                     positional.append(value)
                 else:
                     named[name] = value
-        except (ValueError, TypeError, ArithmeticError) as error:
+        except Exception as error:
+            if isinstance(error, (AttributeError, MemoryError)) or hasattr(error, "code"):
+                raise
             raise values.Refusal("validation_error", f"the input was refused: {error}") from None
         return function(*positional, **named)
 
     return call
+
+
+async def collect(items: Any) -> list[Any]:
+    return [item async for item in items]
 
 
 def describe(error: BaseException) -> bytes:
@@ -160,6 +166,10 @@ def main() -> None:
         given, context = channel.receive()
         try:
             result = call(given, context)
+            if hasattr(result, "__anext__"):
+                result = collect(result)
+            elif hasattr(result, "__next__"):
+                result = list(result)
             if hasattr(result, "__await__"):
                 if loop is None:
                     import asyncio
