@@ -73,6 +73,11 @@ pub fn avoid(reserved: &[&[&str]], name: String) -> String {
     if reserved.iter().any(|table| table.contains(&name.as_str())) { name + "_" } else { name }
 }
 
+/// A package's name as Rust and Python import it.
+pub fn import_name(package: &str) -> String {
+    package.replace('-', "_")
+}
+
 /// The names that are taken in one scope.
 #[derive(Default)]
 pub struct Scope {
@@ -97,17 +102,20 @@ impl Scope {
             }
         }
     }
+}
 
-    /// Claims a name for each pair of an original and the name wanted for it. Originals that need no
-    /// change choose first, so that `foo_bar` keeps its name beside `fooBar`.
-    pub fn claim_all(&mut self, mut wanted: Vec<(&str, String)>, separator: &str) -> Vec<String> {
-        let mut order: Vec<_> = (0..wanted.len()).collect();
-        order.sort_by_key(|index| wanted[*index].0 != wanted[*index].1);
-        for index in order {
-            wanted[index].1 = self.claim(std::mem::take(&mut wanted[index].1), separator);
+/// A distinct name in snake case for each key. Keys that need no change choose first, so that
+/// `foo_bar` keeps its name beside `fooBar`.
+pub fn field_names<'a>(keys: impl Iterator<Item = &'a str>, reserved: &[&[&str]]) -> Vec<String> {
+    let mut names: Vec<_> = keys.map(|key| (key, avoid(reserved, lead("field_", snake(key))))).collect();
+    let (unchanged, changed): (Vec<_>, Vec<_>) = names.iter_mut().partition(|(key, name)| key == name);
+    if !changed.is_empty() {
+        let mut scope = Scope::default();
+        for (_, name) in unchanged.into_iter().chain(changed) {
+            *name = scope.claim(std::mem::take(name), "_");
         }
-        wanted.into_iter().map(|(_, name)| name).collect()
     }
+    names.into_iter().map(|(_, name)| name).collect()
 }
 
 /// What a skill is called in generated code, before any one language's keywords are avoided.
@@ -158,8 +166,8 @@ mod tests {
 
     #[test]
     fn an_unchanged_name_wins_a_clash() {
-        let wanted = ["fooBar", "foo_bar", "foo-bar"].map(|key| (key, snake(key)));
-        assert_eq!(Scope::default().claim_all(wanted.into(), "_"), ["foo_bar_2", "foo_bar", "foo_bar_3"]);
+        let names = field_names(["fooBar", "foo_bar", "foo-bar", "in"].into_iter(), &[&["in"]]);
+        assert_eq!(names, ["foo_bar_2", "foo_bar", "foo_bar_3", "in_"]);
     }
 
     #[test]

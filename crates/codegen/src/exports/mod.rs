@@ -4,5 +4,5 @@ mod openapi;
 mod relocate;
 mod tools;
 
-pub use self::openapi::openapi;
+pub use self::openapi::{openapi, openapi_at};
 pub use self::tools::{anthropic_tools, openai_tools, tool_input, tool_name, tool_names};

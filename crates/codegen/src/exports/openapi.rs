@@ -32,6 +32,11 @@ const HEADERS: &[(&str, &str)] = &[
 /// Describes a call for each skill that a router can execute, and the types of all. One skill may
 /// be given in several major versions.
 pub fn openapi(apis: &[Api]) -> Value {
+    openapi_at(apis, None)
+}
+
+/// The same for a router whose calls have another path: see [`Api::call_path`].
+pub fn openapi_at(apis: &[Api], call_path: Option<&str>) -> Value {
     let (mut paths, mut schemas, mut scope) = (Map::new(), Map::new(), Scope::default());
     schemas.insert(scope.claim("Error".into(), ""), error_schema());
     let identities = Identity::distinct(apis.iter().map(|api| api.spec.name.as_str()));
@@ -49,7 +54,7 @@ pub fn openapi(apis: &[Api]) -> Value {
         });
         if api.spec.can_execute() {
             let call = operation(api, identity.camel(), input, output);
-            paths.insert(api.call_path(None), Value::from_iter([("post", call)]));
+            paths.insert(api.call_path(call_path), Value::from_iter([("post", call)]));
         }
     }
     let parameters = HEADERS.iter().map(|(name, description)| {

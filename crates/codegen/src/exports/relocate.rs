@@ -5,40 +5,14 @@ use serde_json::{Map, Value};
 
 use crate::names::{Scope, lead, pascal};
 
-const SCHEMA_MAPS: &[&str] = &["properties", "patternProperties", "dependentSchemas", "$defs"];
-const SCHEMA_LISTS: &[&str] = &["allOf", "anyOf", "oneOf", "prefixItems"];
-const SCHEMAS: &[&str] = &[
-    "items",
-    "additionalProperties",
-    "unevaluatedProperties",
-    "unevaluatedItems",
-    "propertyNames",
-    "contains",
-    "not",
-    "if",
-    "then",
-    "else",
-];
 /// These only serve references, or hold some of their own that would be left pointing at nothing.
-const DROPPED: &[&str] =
-    &["$schema", "$id", "$anchor", "$dynamicAnchor", "$defs", "definitions", "discriminator"];
+const DROPPED: &[&str] = &["$defs", "definitions", "discriminator"];
 
 /// Calls `change` on a schema in normal form, and then on each schema inside it.
 pub fn edit(schema: &mut Value, change: &mut impl FnMut(&mut Map<String, Value>)) {
     let Value::Object(keywords) = schema else { return };
     change(keywords);
-    for (keyword, value) in keywords {
-        match value {
-            Value::Object(schemas) if SCHEMA_MAPS.contains(&keyword.as_str()) => {
-                schemas.values_mut().for_each(|schema| edit(schema, change));
-            }
-            Value::Array(schemas) if SCHEMA_LISTS.contains(&keyword.as_str()) => {
-                schemas.iter_mut().for_each(|schema| edit(schema, change));
-            }
-            _ if SCHEMAS.contains(&keyword.as_str()) => edit(value, change),
-            _ => {}
-        }
-    }
+    skillquay_schema::children_mut(keywords).into_iter().for_each(|child| edit(child, change));
 }
 
 pub struct Destination<'a> {

@@ -103,7 +103,7 @@ fn flatten(schema: Value, definitions: &Keywords, steps: &mut usize) -> Option<K
 }
 
 fn required(keywords: &Keywords) -> &[Value] {
-    keywords.get("required").and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    skillquay_schema::list(keywords.get("required"))
 }
 
 /// Adds the demands of `part` to `whole`.
