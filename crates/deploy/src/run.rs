@@ -17,7 +17,7 @@ pub struct Run<'a> {
     pub(crate) environment: Environment,
     /// `None` in a preview.
     pub(crate) history: Option<History>,
-    /// Whether the units that needed a tag, and were not held back, have one now.
+    /// Whether the units that needed a tag, and were not held back, have one now, or would have.
     pub(crate) released: bool,
     pub project: Project,
     pub units: Vec<Unit>,

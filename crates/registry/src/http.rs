@@ -6,7 +6,7 @@ use reqwest::StatusCode;
 use reqwest::blocking::{RequestBuilder, Response};
 use reqwest::redirect::Policy;
 use skillquay_model::Failure;
-use url::Url;
+use url::{Host, Url};
 
 const USER_AGENT: &str = concat!("skillquay/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -31,9 +31,16 @@ pub fn blocking_client() -> reqwest::blocking::ClientBuilder {
     client().into()
 }
 
-/// A blocking client for requests that carry a secret to `url`. It follows no redirect.
+/// A blocking client for requests that carry a secret to `url`. It follows no redirect, and takes no
+/// proxy to this machine.
 pub fn client_for(url: &Url, timeout: Duration) -> anyhow::Result<reqwest::blocking::Client> {
     let builder = blocking_client().redirect(Policy::none()).timeout(timeout);
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    let builder = if is_loopback { builder.no_proxy() } else { builder };
     // Reading the system's certificates takes longer than a whole deploy over plain HTTP.
     Ok(if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder }.build()?)
 }

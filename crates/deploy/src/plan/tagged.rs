@@ -6,7 +6,7 @@ use anyhow::Result;
 use git2::Oid;
 use rayon::prelude::*;
 use skillquay_analysis::versions::Unit;
-use skillquay_model::{ReleasedSkill, version};
+use skillquay_model::{ReleasedSkill, Version, version};
 use skillquay_registry::Live;
 use skillquay_repo::{Tag, Tags};
 
@@ -41,6 +41,13 @@ impl Search<'_> {
         let mut undecided = HashMap::new();
         // Only the newest release is named when it is left out.
         let mut is_newest = true;
+        // A dry run of `ship` plans with the tag that it would have made.
+        if self.run.target.dry_run && self.run.released && unit.is_new && !self.run.is_blocked(unit) {
+            let names = undecided.entry(version::series(&unit.version)).or_insert_with(|| names.clone());
+            let skills = unit.release(&self.run.project).skills;
+            self.choose(&unit.version, self.history.commit, skills, names, true, &mut wish);
+            is_newest = false;
+        }
         for tag in self.tags.of(&unit.name) {
             let names = undecided.entry(version::series(&tag.version)).or_insert_with(|| names.clone());
             if names.is_empty() || (!is_newest && self.admission.refuses_version(&tag.version).is_some()) {
@@ -55,7 +62,7 @@ impl Search<'_> {
             if !names.is_empty()
                 && let Some((commit, skills)) = self.open(tag, &mut wish.errors)?
             {
-                self.choose(tag, commit, skills, names, is_newest, &mut wish);
+                self.choose(&tag.version, commit, skills, names, is_newest, &mut wish);
                 is_newest = false;
             }
         }
@@ -114,7 +121,7 @@ impl Search<'_> {
     /// Takes what the tag offers for `names`, and leaves there those that need an older tag.
     fn choose(
         &self,
-        tag: &Tag,
+        version: &Version,
         commit: Oid,
         skills: Vec<ReleasedSkill>,
         names: &mut Vec<&str>,
@@ -126,7 +133,7 @@ impl Search<'_> {
         for skill in skills {
             let Some(name) = asked.get(skill.spec.name.as_str()) else { continue };
             let live =
-                Live { name: (*name).to_owned(), version: tag.version.clone(), digest: skill.digest.clone() };
+                Live { name: (*name).to_owned(), version: version.clone(), digest: skill.digest.clone() };
             let Some(reason) = self.admission.refuses(&live) else {
                 wish.wanted.push(Wanted { live, content: Some(Box::new(Content::tagged(commit, skill))) });
                 continue;

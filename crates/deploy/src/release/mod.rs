@@ -36,6 +36,7 @@ impl Run<'_> {
             };
             let (tags, messages) = self.plan_tags();
             if self.target.dry_run {
+                self.released = true;
                 return Ok(tags);
             }
             let named = tags.iter().map(|tag| tag.name.clone()).zip(messages).collect();
