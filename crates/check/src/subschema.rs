@@ -36,7 +36,7 @@ impl<'a> Subschema<'a> {
     }
 
     pub fn get(&self, keyword: &str) -> Option<&'a Value> {
-        self.keywords.get(keyword)
+        value_of(self.keywords, keyword)
     }
 
     pub fn has_any(&self, keywords: &[&str]) -> bool {
@@ -123,15 +123,20 @@ impl<'a> Subschema<'a> {
     }
 }
 
+/// A schema has few keywords, so comparing them is quicker than hashing the name.
+fn value_of<'a>(schema: &'a Object, keyword: &str) -> Option<&'a Value> {
+    schema.iter().find_map(|(name, value)| (name == keyword).then_some(value))
+}
+
 pub(crate) fn has_type(schema: &Object, name: &str) -> bool {
-    match schema.get("type") {
+    match value_of(schema, "type") {
         Some(Value::Array(names)) => names.iter().any(|listed| listed == name),
         other => other.is_some_and(|only| only == name),
     }
 }
 
 pub(crate) fn properties(schema: &Object) -> impl Iterator<Item = (&String, &Value)> {
-    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+    value_of(schema, "properties").and_then(Value::as_object).into_iter().flatten()
 }
 
 /// A schema, and those that describe the same value through `$ref` and the combinators.

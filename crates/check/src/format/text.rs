@@ -1,6 +1,6 @@
 //! Findings in the manner of rustc.
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Message, Origin, Renderer, Snippet, Title};
 use rustc_hash::FxHashMap;
 
 use crate::printable::printable;
@@ -51,26 +51,30 @@ impl Report {
 fn block(diagnostic: &Diagnostic, others: &[&Diagnostic]) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(printable(&diagnostic.message)).id(diagnostic.rule);
-    let mut groups = vec![title.elements(place(&diagnostic.file, &diagnostic.excerpt))];
-    if let Some((file, excerpt, label)) = diagnostic.related.as_deref() {
-        groups.push(Level::NOTE.secondary_title(printable(label)).elements(place(file, excerpt)));
-    }
     let help = diagnostic.help.as_deref().map(|help| Level::HELP.message(printable(help)));
     let note = (!others.is_empty()).then(|| Level::NOTE.message(list(others)));
-    let last: Option<Group<'_>> = groups.pop();
-    groups.extend(last.map(|group| group.elements(help).elements(note)));
-    // Excerpts are already short, and the renderer must not cut them again.
-    Renderer::styled().term_width(usize::from(u16::MAX)).render(&groups) + "\n\n"
+    let (file, excerpt) = (&diagnostic.file, &diagnostic.excerpt);
+    let mut text = render(title, file, excerpt, help.into_iter().chain(note).collect());
+    if let Some((file, excerpt, label)) = diagnostic.related.as_deref() {
+        text += &render(Level::NOTE.primary_title(printable(label)), file, excerpt, Vec::new());
+    }
+    text + "\n"
 }
 
-fn place<'a>(file: &'a str, excerpt: &'a Excerpt) -> Vec<Element<'a>> {
-    let origin = Origin::path(printable(file));
-    if excerpt.text.is_empty() {
-        return vec![origin.into()];
-    }
-    let mark = AnnotationKind::Primary.span(excerpt.span.clone());
-    let snippet = Snippet::source(&excerpt.text).line_start(excerpt.line).annotation(mark);
-    vec![origin.line(excerpt.line).char_column(excerpt.column).into(), snippet.into()]
+fn render<'a>(title: Title<'a>, file: &'a str, excerpt: &'a Excerpt, messages: Vec<Message<'a>>) -> String {
+    let (file, line) = (printable(file), excerpt.line);
+    let group = if excerpt.text.is_empty() {
+        title.element(Origin::path(file.clone()))
+    } else {
+        let mark = AnnotationKind::Primary.span(excerpt.span.clone());
+        title.element(Snippet::source(&excerpt.text).path(file.clone()).line_start(line).annotation(mark))
+    };
+    // Excerpts are already short, and the renderer must not cut them again.
+    let text = Renderer::styled().term_width(usize::from(u16::MAX)).render(&[group.elements(messages)]);
+    // The renderer counts columns in the excerpt, which is trimmed and masked.
+    let shown = excerpt.text[..excerpt.span.start].chars().count() + 1;
+    text.replacen(&format!("{file}:{line}:{shown}\n"), &format!("{file}:{line}:{}\n", excerpt.column), 1)
+        + "\n"
 }
 
 fn list(others: &[&Diagnostic]) -> String {

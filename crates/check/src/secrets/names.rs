@@ -49,7 +49,7 @@ const SECRET_KEYS: &str = "api secret access private app application auth signin
                            master license subscription account service admin client consumer shared hmac jwt \
                            aes role server webhook deploy developer";
 /// The words before `key` or `token` that make it an identifier, or public.
-const IDENTIFIERS: &str = "public pub publishable anon site host cache idempotency partition primary foreign \
+const IDENTIFIERS: &str = "pub  publishable anon site host cache idempotency partition primary foreign \
                            sort row object storage file node item record doc document sheet folder wiki \
                            spreadsheet image media project issue translation message dedup routing unique \
                            lookup hash gpg pgp verify verification instrumentation page next continuation \
@@ -81,6 +81,9 @@ pub(super) fn meaning(name: &str, before: &str) -> Option<Meaning> {
         return Some(if name.contains("密码") { Meaning::Password } else { Meaning::Token });
     }
     let words = words(name);
+    if words.iter().any(|word| word == "public") {
+        return None;
+    }
     let mut words = words.iter().rev().map(String::as_str).skip_while(|word| lists(QUALIFIERS, word));
     let last = words.next()?;
     let previous = words.next().map(str::to_owned).or_else(|| {

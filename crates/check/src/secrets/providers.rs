@@ -3,7 +3,7 @@
 use super::checksum;
 use super::shape::{Shape, shape, verified};
 
-pub(super) static TOKENS: [Shape; 156] = [
+pub(super) static TOKENS: [Shape; 157] = [
     // Model providers and the services around them.
     shape("an Anthropic API key", "sk-ant-", r"[a-z]+\d\d-[\w-]{40,}"),
     shape("an OpenAI API key", "sk-proj-", r"[\w-]{40,}"),
@@ -45,6 +45,7 @@ pub(super) static TOKENS: [Shape; 156] = [
     shape("an Amazon Bedrock API key", "ABSK", "[[:alnum:]+/]{100,}={0,2}"),
     shape("an Amazon Bedrock API key", "bedrock-api-key-", "[[:alnum:]+/]{100,}={0,2}"),
     shape("a ModelScope token", "ms-", "[a-f0-9-]{36}"),
+    shape("a Coze token", "cztei_", "[[:alnum:]]{60,}"),
     shape("a Coze token", "pat_", "[[:alnum:]]{64}"),
     // Clouds and hosting.
     shape("an AWS access key", "AKIA", "[A-Z0-9]{16}"),

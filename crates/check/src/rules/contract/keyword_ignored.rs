@@ -48,10 +48,13 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
 }
 
 fn remedy(keyword: &str, value: &Value) -> String {
+    if value.get("type").is_some() {
+        return "if it is a property, move it under `properties`".to_owned();
+    }
     let typed = BY_TYPE.iter().flat_map(|(_, keywords)| *keywords);
     match near_miss(keyword, GENERAL.iter().chain(&ANNOTATIONS).chain(typed).copied()) {
         Some(meant) => format!("did you mean `{meant}`?"),
-        None if value.get("type").is_some() => "if it is a property, move it under `properties`".to_owned(),
+        
         None => format!("remove it, or call it `x-{keyword}`"),
     }
 }

@@ -22,7 +22,9 @@ fn check(skill: &Skill, snapshot: &Snapshot, findings: &mut Findings) {
     for (target, range) in markdown::links(body) {
         let path = paths::resolve(&skill.path, &target);
         let exists = |path: &str| path.is_empty() || skill.file(path).is_some() || snapshot.exists(path);
-        if is_illustration(&target) || path.as_deref().is_some_and(exists) {
+        // Where `SKILL.md` is a symlink, its author wrote the links from the folder of the real file.
+        let from_real_file = || snapshot.exists(&format!("{}/../{target}", document.file));
+        if is_illustration(&target) || path.as_deref().is_some_and(exists) || from_real_file() {
             continue;
         }
         let place = Place::bytes(&document.file, document.body + range.start..document.body + range.end);

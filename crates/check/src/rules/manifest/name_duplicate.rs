@@ -33,7 +33,8 @@ pub(super) fn report_namesakes(project: &Project, findings: &mut Findings, calla
         let mut others = namesakes.iter().filter(|(path, _)| *path != skill.path);
         let rival = skill.spec.is_callable().then(|| others.clone().find(|(_, callable)| *callable)).flatten();
         if let Some((path, _)) = rival.or_else(|| others.next()).filter(|_| rival.is_some() == callable) {
-            let message = format!("the name `{}` is also that of the skill in `{path}/`", skill.spec.name);
+            let folder = if path.is_empty() { "." } else { path };
+ let message = format!("the name `{}` is also that of the skill in `{folder}/`", skill.spec.name);
             findings.about(index).add(skill.place(Field::Name), message).help(help);
         }
     }
