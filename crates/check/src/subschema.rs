@@ -104,14 +104,15 @@ impl<'a> Subschema<'a> {
         self.key_place(&paths::pointer("/properties", name))
     }
 
-    /// Why this subschema refuses one of `values`, with that value's index.
-    pub fn refusal(&self, values: &[Value]) -> Option<(usize, String)> {
+    /// Why the other keywords refuse one of the `values` that `keyword` gives, with that value's index.
+    pub fn refusal(&self, keyword: &str, values: &[Value]) -> Option<(usize, String)> {
         // Compiling a validator costs far more than all other rules, so plain cases do without.
-        if values.iter().all(|value| plainly_accepts(self.keywords, value)) {
+        if values.iter().all(|value| plainly_accepts(self.keywords, keyword, value)) {
             return None;
         }
         let mut schema = self.keywords.clone();
-        let mut has_reference = false;
+        schema.remove(keyword);
+let mut has_reference = false;
         walk(&Value::Object(schema.clone()), &mut |_, part| has_reference |= part.contains_key("$ref"));
         for keyword in ["$defs", "definitions"] {
             if let Some(definitions) = self.root.get(keyword).filter(|_| has_reference) {
@@ -165,8 +166,8 @@ pub(crate) fn top_level_names(root: &Value) -> Vec<&str> {
     names
 }
 
-/// True only if the schema surely accepts the value.
-fn plainly_accepts(schema: &Object, value: &Value) -> bool {
+/// True only if every keyword but `except` surely accepts the value.
+fn plainly_accepts(schema: &Object, except: &str, value: &Value) -> bool {
     let kind = match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",
@@ -179,11 +180,9 @@ fn plainly_accepts(schema: &Object, value: &Value) -> bool {
     let length = || value.as_str().map(|text| text.chars().count() as f64);
     let at_most = |low: Option<f64>, high: Option<f64>| low.zip(high).is_some_and(|(low, high)| low <= high);
     schema.iter().all(|(keyword, limit)| match keyword.as_str() {
+        other if other == except => true,
         "type" => has_type(schema, kind),
-        "enum" => limit.as_array().is_some_and(|listed| {
-            // An entry of the list itself needs no search, which keeps a long list linear.
-            listed.as_ptr_range().contains(&std::ptr::from_ref(value)) || listed.contains(value)
-        }),
+        "enum" => limit.as_array().is_some_and(|listed| listed.contains(value)),
         "minimum" => at_most(limit.as_f64(), value.as_f64()),
         "maximum" => at_most(value.as_f64(), limit.as_f64()),
         "minLength" => at_most(limit.as_f64(), length()),

@@ -54,7 +54,7 @@ const IDENTIFIERS: &str = "pub  publishable anon site host cache idempotency par
                            spreadsheet image media project issue translation message dedup routing unique \
                            lookup hash gpg pgp verify verification instrumentation page next continuation \
                            sync cursor resume delta change csrf xsrf cancel cancellation request lock task \
-                           parent obj block component style search contract mint base quote input output";
+                           websocket parent obj block component style search contract mint base quote input output";
 
 fn lists(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)

@@ -4,7 +4,7 @@
 //! tests here look for what people do: they repeat, count, and write words.
 
 /// Words of placeholders. Each is too long to turn up in a random token by chance.
-const PLACEHOLDERS: [&str; 16] = [
+const PLACEHOLDERS: [&str; 19] = [
     "example",
     "sample",
     "placeholder",
@@ -18,7 +18,7 @@ const PLACEHOLDERS: [&str; 16] = [
     "_here",
     "-here",
     "deadbeef",
-    "notreal",
+    "notreal", "abc123", "abcdef", "123456",
     // The starts of the UUIDs that documentation everywhere uses.
     "550e8400",
     "123e4567",
@@ -103,7 +103,13 @@ pub(super) fn is_random(value: &str) -> bool {
     let kinds = kinds.iter().filter(|is_kind| value.as_bytes().iter().any(is_kind)).count();
     // A short value gives less to judge by, so it must be the more clearly random.
     let (least_kinds, word_limit) = if value.len() < 16 { (3, 34) } else { (2, 55) };
-    kinds >= least_kinds && word_share(value) < word_limit && !is_phrase(value) && !is_placeholder(value)
+    kinds >= least_kinds && word_share(value) < word_limit && !is_phrase(value) && !names_itself(value) && !is_placeholder(value)
+}
+
+/// Whether the value is the name of a type or of a mock, whose digits hide that: `Ed25519PrivateKey`.
+fn names_itself(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    ["private", "public", "token", "secret"].iter().any(|word| lower.contains(word)) || value.ends_with("Key")
 }
 
 /// Whether the value is words and numbers joined by marks, such as `gpt-4o-2024-08-06`, which are

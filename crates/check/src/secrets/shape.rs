@@ -19,9 +19,9 @@ pub(super) type Verify = fn(&str) -> Option<Evidence>;
 /// One token format.
 pub(super) struct Shape {
     kind: &'static str,
-    prefix: &'static str,
+    pub prefix: &'static str,
     /// What follows the prefix. Where it has a group, that part alone is the secret.
-    pattern: &'static str,
+    pub pattern: &'static str,
     verify: Verify,
     compiled: OnceLock<Regex>,
 }
@@ -32,15 +32,15 @@ pub(super) const fn shape(kind: &'static str, prefix: &'static str, pattern: &'s
 
 pub(super) const fn verified(
     kind: &'static str,
-    prefix: &'static str,
-    pattern: &'static str,
+    pub prefix: &'static str,
+    pub pattern: &'static str,
     verify: Verify,
 ) -> Shape {
     Shape { kind, prefix, pattern, verify, compiled: OnceLock::new() }
 }
 
 impl Shape {
-    pub(super) fn regex(&self) -> &Regex {
+    fn regex(&self) -> &Regex {
         self.compiled.get_or_init(|| {
             let pattern = format!("^(?:{})", self.pattern);
             RegexBuilder::new(&pattern).unicode(false).build().expect("a test compiles every pattern")

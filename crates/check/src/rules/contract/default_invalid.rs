@@ -14,7 +14,7 @@ rule! {
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     let Some(default) = schema.get("default").filter(|value| !value.is_null()) else { return };
-    if let Some((_, reason)) = schema.refusal(std::slice::from_ref(default)) {
+    if let Some((_, reason)) = schema.refusal("default", std::slice::from_ref(default)) {
         findings
             .add(schema.place("/default"), format!("{} refuses its own default: {reason}", schema.name()))
             .help("change the default, or widen the schema");

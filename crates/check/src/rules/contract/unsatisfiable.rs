@@ -37,7 +37,7 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
             findings
                 .add(schema.place("/enum"), format!("the `enum` of {} is empty, so no value fits", schema.name()))
                 .help("list the values, or remove `enum`");
-        } else if let Some((index, reason)) = schema.refusal(values) {
+        } else if let Some((index, reason)) = schema.refusal(keyword, values) {
             findings
                 .add(schema.place(&format!("/{keyword}/{index}")), format!("{} lists a value that it refuses: {reason}", schema.name()))
                 .help("remove the value, or mend the keyword that refuses it");
