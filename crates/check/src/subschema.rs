@@ -112,7 +112,7 @@ impl<'a> Subschema<'a> {
         }
         let mut schema = self.keywords.clone();
         schema.remove(keyword);
-let mut has_reference = false;
+        let mut has_reference = false;
         walk(&Value::Object(schema.clone()), &mut |_, part| has_reference |= part.contains_key("$ref"));
         for keyword in ["$defs", "definitions"] {
             if let Some(definitions) = self.root.get(keyword).filter(|_| has_reference) {

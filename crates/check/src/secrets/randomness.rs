@@ -18,7 +18,10 @@ const PLACEHOLDERS: [&str; 19] = [
     "_here",
     "-here",
     "deadbeef",
-    "notreal", "abc123", "abcdef", "123456",
+    "notreal",
+    "abc123",
+    "abcdef",
+    "123456",
     // The starts of the UUIDs that documentation everywhere uses.
     "550e8400",
     "123e4567",
@@ -103,7 +106,11 @@ pub(super) fn is_random(value: &str) -> bool {
     let kinds = kinds.iter().filter(|is_kind| value.as_bytes().iter().any(is_kind)).count();
     // A short value gives less to judge by, so it must be the more clearly random.
     let (least_kinds, word_limit) = if value.len() < 16 { (3, 34) } else { (2, 55) };
-    kinds >= least_kinds && word_share(value) < word_limit && !is_phrase(value) && !names_itself(value) && !is_placeholder(value)
+    kinds >= least_kinds
+        && word_share(value) < word_limit
+        && !is_phrase(value)
+        && !names_itself(value)
+        && !is_placeholder(value)
 }
 
 /// Whether the value is the name of a type or of a mock, whose digits hide that: `Ed25519PrivateKey`.

@@ -32,8 +32,8 @@ pub(super) const fn shape(kind: &'static str, prefix: &'static str, pattern: &'s
 
 pub(super) const fn verified(
     kind: &'static str,
-    pub prefix: &'static str,
-    pub pattern: &'static str,
+    prefix: &'static str,
+    pattern: &'static str,
     verify: Verify,
 ) -> Shape {
     Shape { kind, prefix, pattern, verify, compiled: OnceLock::new() }

@@ -40,7 +40,8 @@ fn found(text: &str) -> Vec<&str> {
 #[test]
 fn every_shape_is_found_with_no_name_beside_it() {
     let mut rng = Rng::with_seed(1);
-    let shapes = TOKENS.iter().map(|shape| ("", shape)).chain(WEBHOOKS.iter().map(|shape| ("https://", shape)));
+    let shapes =
+        TOKENS.iter().map(|shape| ("", shape)).chain(WEBHOOKS.iter().map(|shape| ("https://", shape)));
     // A web token's claims must be JSON, so it has a test of its own.
     for (scheme, shape) in shapes.filter(|(_, shape)| shape.prefix != "eyJ") {
         let pattern = ParserBuilder::new().unicode(false).build().parse(shape.pattern).unwrap();
@@ -121,7 +122,8 @@ fn identifiers_code_and_placeholders_are_quiet() {
 fn a_wrong_checksum_is_masked_but_not_reported() {
     let body = random(&mut Rng::with_seed(4), 30);
     let sum = u64::from(crc32fast::hash(body.as_bytes()));
-    let digits: String = (0..6).rev().map(|place| char::from(BASE62[(sum / 62u64.pow(place) % 62) as usize])).collect();
+    let digits: String =
+        (0..6).rev().map(|place| char::from(BASE62[(sum / 62u64.pow(place) % 62) as usize])).collect();
     assert_eq!(found(&format!("ghp_{body}{digits}")).len(), 1);
     let mistyped = format!("ghp_{}{digits}", body.chars().rev().collect::<String>());
     assert_eq!((found(&mistyped).len(), mask(&mistyped).as_ref()), (0, MASK));
@@ -142,9 +144,17 @@ fn a_private_key_is_masked_to_its_last_line() {
     let mut rng = Rng::with_seed(6);
     let label = ["PRIVATE", "KEY-----"].join(" ");
     for line_break in ["\n", "\r\n  ", "\\n", "\\n\" +\n\""] {
-        let lines = [format!("-----BEGIN {label}"), random(&mut rng, 64), random(&mut rng, 20), format!("-----END {label}")];
+        let lines = [
+            format!("-----BEGIN {label}"),
+            random(&mut rng, 64),
+            random(&mut rng, 20),
+            format!("-----END {label}"),
+        ];
         let masked = mask(&lines.join(line_break)).into_owned();
-        assert!(masked.starts_with(MASK) && !masked.contains(&lines[1]) && !masked.contains(&lines[2]), "{masked}");
+        assert!(
+            masked.starts_with(MASK) && !masked.contains(&lines[1]) && !masked.contains(&lines[2]),
+            "{masked}"
+        );
     }
 }
 
@@ -159,8 +169,36 @@ fn a_quote_that_is_cut_short_is_masked() {
 #[test]
 fn any_text_gives_ordered_ranges_that_can_be_masked() {
     let pieces = [
-        "key", "api_key", "PASSWORD", "密钥", "：", "天", "…", "=", ": ", "\"", "'", "\\", "%", "\n", " ", "://", "@", "(",
-        ", ", "sk-", "sig=", "Bearer ", "Basic ", "BEGIN PRIVATE KEY-", "--END", "Private-Lines:", ".", "{", "b", "-",
+        "key",
+        "api_key",
+        "PASSWORD",
+        "密钥",
+        "：",
+        "天",
+        "…",
+        "=",
+        ": ",
+        "\"",
+        "'",
+        "\\",
+        "%",
+        "\n",
+        " ",
+        "://",
+        "@",
+        "(",
+        ", ",
+        "sk-",
+        "sig=",
+        "Bearer ",
+        "Basic ",
+        "BEGIN PRIVATE KEY-",
+        "--END",
+        "Private-Lines:",
+        ".",
+        "{",
+        "b",
+        "-",
     ];
     let mut rng = Rng::with_seed(8);
     for _ in 0..5000 {
