@@ -230,7 +230,42 @@ fn text_groups_warnings_and_trims_and_tames_lines() {
     let line = format!("{}\u{1b}[2J [notes](notes.md) {}", "word ".repeat(40), "word ".repeat(40));
     scratch.write("e/SKILL.md", instructions("e", "", &line));
     scratch.write("skills/f/skill.json", manifest("f", with_names(&["user_id", "userId"])));
-    insta::assert_snapshot!(scratch.run(&["check"]).exits(1).stdout, @"");
+    insta::assert_snapshot!(scratch.run(&["check"]).exits(1).stdout, @r#"
+    warning[name-mismatch]: the name `a-skill` is not that of its folder, `a`
+     --> a/SKILL.md:2:7
+      |
+    2 | name: a-skill
+      |       ^^^^^^^
+      |
+      = help: rename the folder or the skill
+      = note: 3 more like this, which `skillquay check --all` shows:
+              b/SKILL.md:2:7
+              c/SKILL.md:2:7
+              d/SKILL.md:2:7
+
+    warning[broken-link]: the link to `notes.md` leads nowhere
+     --> e/SKILL.md:5:206
+      |
+    5 | …word word word word word word word word word <U+001B>[2J [notes](notes.md) word word word word word word…
+      |                                                           ^^^^^^^^^^^^^^^^^
+      |
+      = help: add the file, or mend the link; it is followed from the folder of `SKILL.md`
+
+    error[property-name-collision]: the properties `user_id` and `userId` are too alike
+      --> skills/f/skill.json:10:7
+       |
+    10 |       "userId": {
+       |       ^^^^^^^^
+       |
+       = help: remove one, or rename it so that more than case and separators differ
+    note: the other is here
+     --> skills/f/skill.json:7:7
+      |
+    7 |       "user_id": {
+      |       ^^^^^^^^^
+
+    Checked 6 skills: 1 error, 5 warnings. To read about a rule: `skillquay explain property-name-collision`
+    "#);
     assert_eq!(scratch.run(&["check", "--all"]).stdout.matches("warning[name-mismatch]").count(), 4);
 }
 

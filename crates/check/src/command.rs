@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use skillquay_analysis::{Comparison, Project, versions};
 use skillquay_repo::Git;
 
@@ -29,10 +29,11 @@ pub fn check_repository(root: &Path, options: &Options<'_>) -> Result<Report> {
     let replacements = project.skills.iter().filter(|_| options.fix).filter_map(schema_stale::replacement);
     let mut fixed = Vec::new();
     for file in replacements {
-        std::fs::write(root.join(&file.path), file.bytes())
-            .with_context(|| format!("cannot write `{}`", file.path))?;
+        project.snapshot.write(&file.path, file.bytes())?;
         fixed.push(file.path);
     }
+    // The process is about to exit, which frees thousands of skills far more quickly.
+    std::mem::forget(project);
     if fixed.is_empty() {
         return Ok(report);
     }

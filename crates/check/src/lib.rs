@@ -22,7 +22,10 @@ mod suppression;
 
 pub use command::{Options, check_repository};
 pub use docs::{explain, rule_list, rules_page};
+pub use format::append_to_summary;
+pub use printable::printable;
 pub use report::{Diagnostic, Report};
+pub use rules::default_severity;
 pub use run::{present, run};
 pub use secrets::mask;
 pub use suppression::{Suppression, suppressions};

@@ -13,7 +13,7 @@ pub(crate) fn is_invisible(char: char) -> bool {
 }
 
 /// Puts the text on one line, and spells out what could steer a terminal or would not be seen.
-pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+pub fn printable(text: &str) -> Cow<'_, str> {
     // The selector that makes a symbol an emoji is harmless, and too common to spell out.
     let is_unsafe = |char: char| char.is_control() || (is_invisible(char) && char != '\u{FE0F}');
     if !text.contains(is_unsafe) {

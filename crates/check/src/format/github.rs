@@ -44,10 +44,15 @@ impl Report {
             }
             summary += &row;
         }
-        let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
-        file.and_then(|mut file| writeln!(file, "{summary}"))
-            .with_context(|| format!("cannot write the job summary to `{}`", path.display()))
+        append_to_summary(path, &summary)
     }
+}
+
+/// Adds Markdown to the job summary in the file at `path`.
+pub fn append_to_summary(path: &Path, markdown: &str) -> Result<()> {
+    let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
+    file.and_then(|mut file| writeln!(file, "{markdown}"))
+        .with_context(|| format!("cannot write the job summary to `{}`", path.display()))
 }
 
 /// Text in a workflow command. It has no line break, so it cannot start a command of its own.

@@ -10,8 +10,8 @@ pub(crate) mod safety;
 mod settings;
 mod versions;
 
-use skillquay_model::Failure;
 use skillquay_model::text::near_miss;
+use skillquay_model::{Failure, Severity};
 
 use crate::rule::Rule;
 
@@ -30,6 +30,11 @@ pub(crate) const GROUPS: [(&str, &[Rule]); 9] = [
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     GROUPS.iter().flat_map(|(_, rules)| *rules)
+}
+
+/// The severity of a rule where `deploy.yaml` sets none.
+pub fn default_severity(name: &str) -> Option<Severity> {
+    find(name).ok().map(|rule| rule.severity)
 }
 
 pub(crate) fn find(name: &str) -> Result<&'static Rule, Failure> {

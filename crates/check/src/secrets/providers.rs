@@ -1,4 +1,5 @@
 //! The token formats that are known. Where two share a prefix, the more exact one comes first.
+//! A token's first 20 characters must all be letters, digits, `_`, `-` or `.`, or the search skips it.
 
 use super::checksum;
 use super::shape::{Shape, shape, verified};
@@ -42,8 +43,8 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("an Apify token", "apify_api_", "[[:alnum:]]{36}"),
     shape("a Browserbase API key", "bb_live_", r"[\w-]{24,}"),
     shape("a Vercel AI Gateway key", "vck_", "[[:alnum:]]{40,}"),
-    shape("an Amazon Bedrock API key", "ABSK", "[[:alnum:]+/]{100,}={0,2}"),
-    shape("an Amazon Bedrock API key", "bedrock-api-key-", "[[:alnum:]+/]{100,}={0,2}"),
+    shape("an Amazon Bedrock API key", "ABSK", "[[:alnum:]]{16}[[:alnum:]+/]{84,}={0,2}"),
+    shape("an Amazon Bedrock API key", "bedrock-api-key-", "YmVk[[:alnum:]+/]{96,}={0,2}"),
     shape("a ModelScope token", "ms-", "[a-f0-9-]{36}"),
     shape("a Coze token", "cztei_", "[[:alnum:]]{60,}"),
     shape("a Coze token", "pat_", "[[:alnum:]]{64}"),
@@ -64,7 +65,7 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("a Cloudflare origin CA key", "v1.0-", "[a-f0-9]{24}-[a-f0-9]{146}"),
     shape("a Heroku API key", "HRKU-", r"[\w-]{36,}"),
     shape("a Fly.io token", "fo1_", r"[\w-]{43}"),
-    shape("a Fly.io token", "fm2_", "[[:alnum:]+/]{100,}={0,2}"),
+    shape("a Fly.io token", "fm2_", "[[:alnum:]]{16}[[:alnum:]+/]{84,}={0,2}"),
     shape("a Netlify token", "nfp_", "[[:alnum:]]{36}"),
     shape("a Vercel token", "vcp_", "[[:alnum:]]{40,}"),
     shape("a Vercel Blob token", "vercel_blob_rw_", "[[:alnum:]]{16}_[[:alnum:]]{30,}"),
@@ -75,13 +76,13 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("a Vault token", "hvs.", r"[\w-]{24,}"),
     shape("a Vault token", "hvb.", r"[\w-]{100,}"),
     shape("a Doppler token", "dp.", r"(?:pt|ct|sa|scim|audit|st(?:\.[\w-]{2,35})?)\.[[:alnum:]]{40,44}"),
-    shape("a 1Password service account token", "ops_eyJ", r"[\w+/-]{200,}={0,2}"),
+    shape("a 1Password service account token", "ops_eyJ", r"\w{13}[\w+/-]{180,}={0,2}"),
     shape("an age secret key", "AGE-SECRET-KEY-1", "[A-Z0-9]{58}"),
     // Databases.
     shape("a Supabase token", "sbp_", "(?:v0_|oauth_)?[a-f0-9]{40}"),
     shape("a Supabase secret key", "sb_secret_", r"[\w-]{30,}"),
     shape("a Databricks token", "dapi", r"[a-f0-9]{32}(?:-\d)?"),
-    shape("a PlanetScale credential", "pscale_", r"(?:tkn|pw|oauth)_[\w.=-]{32,64}"),
+    shape("a PlanetScale credential", "pscale_", r"(?:tkn|pw|oauth)_[\w.-]{32,64}"),
     shape("a Neon API key", "napi_", "[a-z0-9]{64}"),
     shape("an Aiven password", "AVNS_", r"[\w-]{19,}"),
     // Code hosts, package registries and CI.
@@ -101,8 +102,8 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("a GitLab token", "glft-", r"[\w-]{20,}"),
     shape("a GitLab token", "glsoat-", r"[\w-]{20,}"),
     shape("a GitLab token", "GR1348941", r"[\w-]{20,}"),
-    shape("an Atlassian token", "ATATT3", r"[\w=-]{100,}"),
-    shape("a Bitbucket token", "ATCTT3", r"[\w=-]{100,}"),
+    shape("an Atlassian token", "ATATT3", r"[\w-]{14}[\w=-]{90,}"),
+    shape("a Bitbucket token", "ATCTT3", r"[\w-]{14}[\w=-]{90,}"),
     shape("a Bitbucket app password", "ATBB", "[[:alnum:]]{32}"),
     verified("an npm token", "npm_", "[[:alnum:]]{36}", checksum::github),
     shape("a PyPI token", "pypi-Ag", r"[\w-]{70,}"),
@@ -150,7 +151,7 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("a Stripe secret key", "sk_live_", "[[:alnum:]]{24,}"),
     shape("a Stripe secret key", "rk_live_", "[[:alnum:]]{24,}"),
     shape("a Stripe test key", "sk_test_51", "[[:alnum:]]{90,}"),
-    shape("a webhook signing secret", "whsec_", "[[:alnum:]+/]{32,}={0,2}"),
+    shape("a webhook signing secret", "whsec_", "[[:alnum:]]{14}[[:alnum:]+/]{18,}={0,2}"),
     shape("a Square token", "sq0atp-", r"[\w-]{22}"),
     shape("a Square secret", "sq0csp-", r"[\w-]{43}"),
     shape("a Flutterwave secret key", "FLWSECK-", "[a-f0-9]{32}-X"),
@@ -161,9 +162,9 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("an EasyPost API key", "EZAK", "[[:alnum:]]{54}"),
     // Monitoring.
     shape("a Sentry token", "sntryu_", "[a-f0-9]{64}"),
-    shape("a Sentry token", "sntrys_eyJ", r"[\w+/=]{100,}"),
+    shape("a Sentry token", "sntrys_eyJ", r"\w{10}[\w+/=]{90,}"),
     shape("a Grafana token", "glsa_", "[[:alnum:]]{32}_[a-f0-9]{8}"),
-    shape("a Grafana Cloud token", "glc_eyJ", "[[:alnum:]+/]{60,}={0,2}"),
+    shape("a Grafana Cloud token", "glc_eyJ", "[[:alnum:]]{13}[[:alnum:]+/]{47,}={0,2}"),
     shape("a New Relic API key", "NRAK-", "[A-Z0-9]{27}"),
     shape("a Dynatrace token", "dt0c01.", r"[A-Z0-9]{24}\.[A-Z0-9]{64}"),
     shape("a PostHog personal key", "phx_", "[[:alnum:]]{40,}"),

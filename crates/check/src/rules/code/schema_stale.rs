@@ -1,5 +1,4 @@
-use serde_json::Value;
-use skillquay_analysis::derived_file;
+use skillquay_analysis::{derived_file, is_stale};
 use skillquay_model::{Config, File, Place, Role, Skill};
 
 use crate::rule::Findings;
@@ -23,10 +22,9 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     }
 }
 
-/// What should stand in place of a stale `schema.json`. Values are compared, so a formatter may restyle it.
+/// What should stand in place of a stale `schema.json`.
 pub(crate) fn replacement(skill: &Skill) -> Option<File> {
-    let stored = skill.own_file("schema.json").filter(|file| file.role == Role::Companion)?;
-    let fresh = derived_file(skill)?;
-    let value = |file: &File| serde_json::from_str::<Value>(file.text()?).ok();
-    (stored.bytes() != fresh.bytes() && value(stored) != value(&fresh)).then_some(fresh)
+    // Most skills have no generated file, and then there is no need to make the new one.
+    skill.files.iter().find(|file| file.role == Role::Companion && file.name().eq_ignore_ascii_case("schema.json"))?;
+    derived_file(skill).filter(|fresh| skill.file(&fresh.path).is_some_and(|stored| is_stale(stored, fresh)))
 }
