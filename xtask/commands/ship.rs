@@ -1,10 +1,12 @@
 //! `skillquay ship`.
 
 use anyhow::Result;
+use skillquay_codegen::Options;
 use skillquay_deploy::{Problem, Report, Run, Target};
 use skillquay_model::Failure;
 use skillquay_model::config::LOCAL;
 
+use super::codegen;
 use super::deploy::summary;
 use crate::context::{Context, Format, Status};
 use crate::progress;
@@ -32,14 +34,16 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         Err(error) if error.downcast_ref::<Failure>().is_some_and(|failure| failure.refused) => {
             return Err(error);
         }
-        checked => checked.and_then(|mut run| ship(context, &args, &mut run)),
+        // The analysis is never freed: exiting does that far more quickly.
+        checked => checked.and_then(|run| ship(context, &args, Box::leak(Box::new(run)))),
     };
     summary::finish(&target, outcome, args.format)
 }
 
 fn ship(context: &Context, args: &Args, run: &mut Run) -> Result<Report> {
     summary::print_findings(run, args.format);
-    let sdks = anyhow::Ok(context);
+    let sdks =
+        (!args.dry_run).then(|| codegen::generate(context, &run.project, &run.units, &Options::default()));
     let tags = progress::during("Releasing", || run.release())?;
     let mut report = progress::during("Deploying", || run.deploy(args.force))?;
     report.tags = tags;
