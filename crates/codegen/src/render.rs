@@ -51,15 +51,13 @@ pub fn render(root: &Path, sdk: Sdk, target: &Target, skills: &[Lowered]) -> Res
         let mut text = header(template.path).into_bytes();
         let rendered = engine.render_with_context_to_write(template.name, data, &mut text);
         rendered.map_err(|error| broken(&source(template), error))?;
-        anyhow::Ok(Generated {
-            path: path_of(template, target, module),
-            text: dialect.finish(String::from_utf8(text)?),
-        })
+        anyhow::Ok(Generated { path: path_of(template, target, module), text: String::from_utf8(text)? })
     };
     let module = |skill: &Lowered| {
         let view = skill_view(dialect, &skill.api, skill.identity, &skill.types, target.call_path.as_deref());
         let data = handlebars::Context::wraps(module_view(dialect, &view, &skill.types))?;
-        anyhow::Ok((run(&table.module, &view.module, &data)?, view))
+        let file = run(&table.module, &view.module, &data)?;
+        anyhow::Ok((Generated { text: dialect.finish(file.text), ..file }, view))
     };
     let has_calls = skills.iter().any(|skill| skill.api.spec.can_execute());
     let (mut files, skills): (Vec<_>, Vec<_>) = skills.par_iter().map(module).collect::<Result<_>>()?;

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use skillquay_schema::{Kinds, entries, equal, list, resolve};
 
 use super::choices::Choice;
+use crate::text::clean;
 use crate::types::{Doc, Range};
 
 pub type Keywords = Map<String, Value>;
@@ -253,11 +254,14 @@ impl<'a> Constraints<'a> {
 
     /// For the field or enum member that has these constraints.
     pub fn doc(&self) -> Doc {
-        let mut doc = Doc { is_deprecated: self.is_deprecated, ..Doc::new(dedent(self.description)) };
+        let mut doc = Doc {
+            is_deprecated: self.is_deprecated,
+            ..Doc::new(clean(self.description.unwrap_or_default()))
+        };
         let default = self.default.filter(|default| !default.is_null()).map(Value::to_string);
         if let Some(default) = default.filter(|text| text.len() <= MAX_DEFAULT_LENGTH && !text.contains('`'))
         {
-            doc.add_paragraph(&format!("Defaults to `{default}`."));
+            doc.add_paragraph(&clean(&format!("Defaults to `{default}`.")));
         }
         doc
     }
@@ -270,10 +274,6 @@ impl<'a> Constraints<'a> {
 
     /// For the type that these constraints become.
     pub fn type_doc(&self) -> Doc {
-        Doc::new(dedent(self.own_description))
+        Doc::new(clean(self.own_description.unwrap_or_default()))
     }
-}
-
-fn dedent(description: Option<&str>) -> String {
-    crate::text::clean(description.unwrap_or_default())
 }

@@ -39,7 +39,7 @@ const RESERVED_FIELDS: &[&str] = &[
     "model_json_schema", "model_parametrized_name", "model_post_init", "model_rebuild", "model_validate",
     "model_validate_json", "model_validate_strings", "mro", "parse_file", "parse_obj", "parse_raw", "register",
     "schema", "schema_json", "self", "update_forward_refs", "validate",
-    "float", "list", "one_of", "str", "tuple",
+    "float", "int", "list", "one_of", "str", "tuple",
 ];
 const MODELS: &str = ".._models";
 
@@ -183,10 +183,9 @@ fn assignment(field: &FieldView) -> String {
     }
 }
 
-/// `Literal` takes no floats or containers, and pydantic would let `True` pass in it for `1`.
+/// `Literal` takes no floats, huge integers or containers, and pydantic would let `True` pass in it for `1`.
 fn one_of(module: &mut Module, values: &[&Value]) -> String {
-    let fits_literal =
-        |value: &&&Value| value.is_string() || value.is_boolean() || value.is_i64() || value.is_u64();
+    let fits_literal = |value: &&&Value| value.is_string() || value.is_boolean() || value.is_i64();
     let plain = joined(values.iter().filter(fits_literal), ", ", |value| literal(value));
     let mut kinds = Vec::new();
     if !plain.is_empty() {
@@ -194,6 +193,9 @@ fn one_of(module: &mut Module, values: &[&Value]) -> String {
     }
     if values.iter().all(|value| value.is_string()) {
         return kinds.concat();
+    }
+    if values.iter().any(|value| value.is_u64() && !value.is_i64()) {
+        kinds.push("int".into());
     }
     if values.iter().any(|value| value.is_f64()) {
         kinds.push("float".into());
