@@ -47,8 +47,18 @@ fn ship(context: &Context, args: &Args, run: &mut Run) -> Result<Report> {
     let tags = progress::during("Releasing", || run.release())?;
     let mut report = progress::during("Deploying", || run.deploy(args.force))?;
     report.tags = tags;
-    report
-        .errors
-        .extend(sdks.err().map(|error| Problem::from_error(&error, "run `skillquay codegen` to try again")));
+    match sdks {
+        Some(Ok(sdks)) => {
+            let folders =
+                sdks.changes.iter().filter(|changes| !changes.is_empty()).map(|changes| &changes.out);
+            let short =
+                folders.map(|out| out.strip_prefix(&context.root).unwrap_or(out).display().to_string());
+            report.generated = short.collect();
+        }
+        Some(Err(error)) => {
+            report.errors.push(Problem::from_error(&error, "run `skillquay codegen` to try again"))
+        }
+        None => {}
+    }
     Ok(report)
 }

@@ -21,6 +21,9 @@ pub struct Report {
     pub notes: Vec<String>,
     pub commit: Option<String>,
     pub dry_run: bool,
+    /// The folders in which `ship` wrote SDKs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<String>,
     /// What `ship` released first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<NewTag>,

@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::builder::styling::Style;
 use skillquay_deploy::{NewTag, Problem, Report, Run, Target};
 use skillquay_model::config::LOCAL;
+use skillquay_model::paths::parent;
 use skillquay_model::text::count;
 
 use crate::context::{self, Format, Status};
@@ -62,7 +63,16 @@ fn text(target: &Target, report: &Report) -> String {
     };
     let next =
         next_step(target, report).map(|step| format!("{BOLD}Next{BOLD:#}: {step}\n")).unwrap_or_default();
-    format!("{}{BOLD}{headline}{BOLD:#}\n{}{next}", tags(&report.tags, report.dry_run), changes(report))
+    let before = generated(&report.generated) + &tags(&report.tags, report.dry_run);
+    format!("{before}{BOLD}{headline}{BOLD:#}\n{}{next}", changes(report))
+}
+
+fn generated(folders: &[String]) -> String {
+    let Some(first) = folders.first() else { return String::new() };
+    let is_shared = folders.len() > 1 && folders.iter().all(|folder| parent(folder) == parent(first));
+    let place =
+        if is_shared && !parent(first).is_empty() { parent(first).to_owned() } else { folders.join(", ") };
+    format!("{BOLD}Wrote SDKs{BOLD:#} in {}\n", plain(&place))
 }
 
 pub fn tags(tags: &[NewTag], dry_run: bool) -> String {
