@@ -83,7 +83,7 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
     if let Some(handler) = skill.spec.hosted_handler() {
         skill.findings.extend(skillquay_lang::missing_dependencies(
             handler,
-            &skill.imports,
+            &analysis.required_imports,
             &skill.spec.dependencies,
         ));
     }

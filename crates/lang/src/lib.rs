@@ -4,10 +4,12 @@
 
 mod modules;
 mod types;
+mod uses;
 
-use skillquay_model::{File, Finding, Handler, Import, Signature, Use};
+use skillquay_model::{File, Finding, Import, Signature, Use};
 
 use crate::modules::Modules;
+pub use crate::uses::missing_dependencies;
 
 /// The stack on which [`analyze`] runs ordinary sources at no extra cost. On a smaller one it
 /// allocates a stack of its own for each call.
@@ -38,6 +40,8 @@ pub struct Analysis {
     pub signature: Option<Signature>,
     pub uses: Vec<Use>,
     pub imports: Vec<Import>,
+    /// The imports without which a Python or JavaScript handler cannot run.
+    pub required_imports: Vec<Import>,
     /// What shipped code imports from `shared` folders and from the skill's tests, each with the role
     /// `Source`. One of these replaces an own file at the same path.
     pub shared_files: Vec<File>,
@@ -57,13 +61,9 @@ pub fn analyze(request: &Request<'_>) -> Analysis {
         if let Some((file, function)) = request.handler {
             (analysis.signature, analysis.type_findings) = types::signature(&modules, file, function);
         }
+        uses::find(&modules, &mut analysis);
         analysis.shared_files = modules.borrowed_files();
-        analysis.findings = modules.faults();
+        analysis.findings.extend(modules.faults());
         analysis
     })
-}
-
-/// Reports the imports of a handler that the router runs which no dependency provides.
-pub fn missing_dependencies(_: &Handler, _: &[Import], _dependencies: &[String]) -> Vec<Finding> {
-    Vec::new()
 }

@@ -22,6 +22,8 @@ pub(crate) struct Module {
     /// Counts up from 0 within one [`Modules`].
     pub(crate) id: usize,
     pub(crate) file: File,
+    /// `None` for data.
+    pub(crate) language: Option<Language>,
     /// With a syntax error, this holds what the parser could recover.
     pub(crate) syntax: Syntax,
     /// Why the tree is missing or incomplete. `analyze` reports it.
@@ -85,10 +87,11 @@ impl<'a> Modules<'a> {
             }
             None => return None,
         };
-        let (syntax, fault) = parse::parse(&file, self.request.handler.is_some());
+        let language = language_of(&file);
+        let (syntax, fault) = language.map_or((Syntax::None, None), |language| self.parse(&file, language));
         let id = self.store.len();
         self.ids.borrow_mut().insert(path.to_owned(), id);
-        Some(self.store.push(Module { id, file, syntax, fault }))
+        Some(self.store.push(Module { id, file, language, syntax, fault }))
     }
 
     /// Every module asked for so far, and those that are asked for while iterating.
@@ -129,7 +132,7 @@ impl<'a> Modules<'a> {
 impl Drop for Modules<'_> {
     fn drop(&mut self) {
         // proc-macro2 keeps the text of all that it has lexed on this thread until told otherwise.
-        if self.loaded().any(|module| language_of(&module.file) == Some(Language::Rust)) {
+        if self.loaded().any(|module| module.language == Some(Language::Rust)) {
             proc_macro2::extra::invalidate_current_thread_spans();
         }
     }

@@ -11,6 +11,7 @@ use oxc::span::SourceType;
 use ruff_python_ast::{PySourceType, Suite};
 use skillquay_model::{File, Finding, Language, Place, paths};
 
+use super::Modules;
 use super::nesting::{self, MAX_DEPTH};
 
 const MAX_SIZE: usize = 1 << 20;
@@ -72,31 +73,38 @@ pub(crate) fn language_of(file: &File) -> Option<Language> {
     })
 }
 
-pub(super) fn parse(file: &File, has_handler: bool) -> (Syntax, Option<Finding>) {
-    let Some(language) = language_of(file) else { return (Syntax::None, None) };
-    let (syntax, fault) = match (file.text(), language) {
-        (None, _) => (Syntax::None, Some(Fault::Syntax("it is not UTF-8".to_owned(), 0..0))),
-        (Some(text), _) if text.len() > MAX_SIZE => too_complex("it is larger than 1 MiB".to_owned()),
-        (Some(text), Language::Python) => python(text),
-        (Some(text), Language::JavaScript | Language::TypeScript) => script(file, text, language),
-        (Some(text), Language::Rust) => rust(text),
-        (Some(text), Language::Shell) => shell(text),
-    };
-    let finding = fault.map(|fault| match fault {
-        Fault::Syntax(reason, range) => {
-            // The shell grammar refuses some valid scripts, so its word alone blocks nothing.
-            let blocks = has_handler && language != Language::Shell;
-            let rule = if blocks { "syntax-error" } else { "script-syntax-error" };
-            Finding::new(rule, Place::bytes(&file.path, range), format!("cannot parse this file: {reason}"))
+impl Modules<'_> {
+    pub(super) fn parse(&self, file: &File, language: Language) -> (Syntax, Option<Finding>) {
+        let (syntax, fault) = match (file.text(), language) {
+            (None, _) => (Syntax::None, Some(Fault::Syntax("it is not UTF-8".to_owned(), 0..0))),
+            (Some(text), _) if text.len() > MAX_SIZE => too_complex("it is larger than 1 MiB".to_owned()),
+            (Some(text), Language::Python) => python(text),
+            (Some(text), Language::JavaScript | Language::TypeScript) => script(file, text, language),
+            (Some(text), Language::Rust) => rust(text),
+            (Some(text), Language::Shell) => shell(text),
+        };
+        let finding = fault.map(|fault| match fault {
+            Fault::Syntax(reason, range) => {
+                // The shell grammar refuses some valid scripts, so its word alone blocks nothing.
+                let blocks = self.request.handler.is_some() && language != Language::Shell;
+                let rule = if blocks { "syntax-error" } else { "script-syntax-error" };
+                Finding::new(
+                    rule,
+                    Place::bytes(&file.path, range),
+                    format!("cannot parse this file: {reason}"),
+                )
                 .help("correct the syntax; until then, what the file can do is not fully known")
-        }
-        Fault::TooComplex(reason) => {
-            let rule = if has_handler { "source-too-complex" } else { "script-syntax-error" };
-            Finding::new(rule, Place::file(&file.path), format!("cannot analyse this file: {reason}"))
-                .help("split or simplify it, or list it under `dependencies` if it is a copy of a package")
-        }
-    });
-    (syntax, finding)
+            }
+            Fault::TooComplex(reason) => self.too_complex(&file.path, &reason),
+        });
+        (syntax, finding)
+    }
+
+    pub(crate) fn too_complex(&self, path: &str, reason: &str) -> Finding {
+        let rule = if self.request.handler.is_some() { "source-too-complex" } else { "script-syntax-error" };
+        Finding::new(rule, Place::file(path), format!("cannot analyse this file: {reason}"))
+            .help("split or simplify it, or list it under `dependencies` if it is a copy of a package")
+    }
 }
 
 fn too_complex(reason: String) -> Parsed {
@@ -169,9 +177,9 @@ pub(crate) fn parse_shell(text: &str) -> Option<tree_sitter::Tree> {
             RefCell::new(parser)
         };
     }
-    // The grammar does not know CRLF. A space in place of CR keeps every offset as it is.
-    let with_lf = text.contains('\r').then(|| text.replace("\\\r\n", " \\\n").replace("\r\n", " \n"));
-    let tree = PARSER.with_borrow_mut(|parser| parser.parse(with_lf.as_deref().unwrap_or(text), None))?;
+    // The grammar knows neither CRLF nor `<>`. What stands in for them keeps every offset as it is.
+    let plain = text.replace("\\\r\n", " \\\n").replace("\r\n", " \n").replace("<>", ">>");
+    let tree = PARSER.with_borrow_mut(|parser| parser.parse(&plain, None))?;
     (!nesting::shell_is_too_deep(tree.root_node(), 0)).then_some(tree)
 }
 

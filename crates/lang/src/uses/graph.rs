@@ -1,0 +1,329 @@
+//! The one form that Python, JavaScript and Rust are lowered to: names, members, calls and text.
+
+use std::ops::Range;
+
+use oxc::allocator::Allocator;
+use rustc_hash::FxHashMap;
+use skillquay_model::Language;
+
+use super::imports::Imports;
+use super::tables::{self, Api};
+use crate::modules::{Module, Modules};
+
+pub(super) type Id = usize;
+pub(super) type ScopeId = usize;
+pub(super) type FunctionId = usize;
+
+/// A value that nothing is known about.
+pub(super) const UNKNOWN: Id = 0;
+/// No value at all: `None`, `null`.
+pub(super) const NOTHING: Id = 1;
+/// The name of an argument that stands for any number of others: `*args`, `...rest`.
+pub(super) const SPREAD: &str = "*";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Value<'a> {
+    Unknown,
+    /// Ends with [`super::text::HOLE`] if only its start is known.
+    Text(&'a str),
+    Api(&'a Api<'a>),
+    /// A module, a class or an instance of it, a record or a list.
+    Scope(ScopeId),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Argument<'a> {
+    /// Empty for a positional argument.
+    pub(super) name: &'a str,
+    pub(super) value: Id,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Term<'a> {
+    Value(Value<'a>),
+    Name(ScopeId, &'a str),
+    /// `object.key` and `object[key]` alike.
+    Member(Id, Id),
+    Call(Id, &'a [Argument<'a>]),
+    /// Texts, one after another.
+    Join(&'a [Id]),
+    Either(&'a [Id]),
+    /// Any element of a collection.
+    Each(Id),
+    /// A value and its declared type, which stands in where the value is unknown.
+    Typed(Id, Id),
+    Parameter {
+        function: FunctionId,
+        position: usize,
+        name: &'a str,
+        default: Id,
+    },
+    /// The Rust module so many levels above a module, or its crate's root.
+    Ancestor(ScopeId, usize),
+    /// An assignment to a name that this scope or one around it declares.
+    Assign(ScopeId, &'a str, Id),
+    /// An assignment to a member: the object, the key and the value.
+    Store(Id, Id, Id),
+    /// A value goes where it cannot be followed.
+    Escape(Id),
+}
+
+/// What it means for a term to name an API.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mention {
+    /// Nothing: it stands in an import or a type.
+    Quiet,
+    /// It is only given a name here, as in `const { exec } = require(..)`.
+    Binding,
+    Use,
+}
+
+#[derive(Clone)]
+pub(super) struct Node<'a> {
+    pub(super) term: Term<'a>,
+    pub(super) mention: Mention,
+    pub(super) module: &'a Module,
+    pub(super) range: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Binding {
+    pub(super) value: Id,
+    /// The number of terms that come before it.
+    pub(super) position: Id,
+    /// Whether it runs whenever its scope does, and so replaces the bindings before it.
+    pub(super) is_certain: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Variable {
+    /// In the order of the source.
+    pub(super) bindings: Vec<Binding>,
+    /// Values given from elsewhere, at any time.
+    pub(super) stored: Vec<Id>,
+}
+
+#[derive(Default)]
+pub(super) struct Scope<'a> {
+    /// Where names that it lacks are looked up.
+    pub(super) parent: Option<ScopeId>,
+    /// Star imports, base classes and spread records.
+    pub(super) stars: Vec<Id>,
+    /// The values of a record or a list.
+    pub(super) items: Vec<Id>,
+    pub(super) is_list: bool,
+    pub(super) is_class: bool,
+    /// Whether it may hold more than is seen.
+    pub(super) is_open: bool,
+    /// The classes that extend it.
+    pub(super) heirs: Vec<ScopeId>,
+    /// The folder of a Python package.
+    pub(super) package: Option<&'a str>,
+    /// The Rust module that declares it.
+    pub(super) outer: Option<ScopeId>,
+}
+
+#[derive(Default)]
+pub(super) struct Function<'a> {
+    /// A method's name, by which objects that cannot be followed may call it.
+    pub(super) method: &'a str,
+    pub(super) returns: Vec<Id>,
+    pub(super) calls: Vec<&'a [Argument<'a>]>,
+    pub(super) is_variadic: bool,
+    /// Whether it may have callers other than `calls`.
+    pub(super) escapes: bool,
+}
+
+/// The code of one skill. Terms are added in the order of the source.
+pub(super) struct Graph<'a> {
+    pub(super) arena: &'a Allocator,
+    pub(super) modules: &'a Modules<'a>,
+    /// The file that is being lowered.
+    pub(super) module: &'a Module,
+    pub(super) nodes: Vec<Node<'a>>,
+    pub(super) scopes: Vec<Scope<'a>>,
+    pub(super) variables: FxHashMap<(ScopeId, &'a str), Variable>,
+    pub(super) functions: Vec<Function<'a>>,
+    pub(super) imports: Imports<'a>,
+    /// The imported libraries whose methods are known by name, on any object.
+    pub(super) guesses: Vec<&'a Api<'a>>,
+    /// Whether the code names anything that could lead to a capability.
+    pub(super) has_leads: bool,
+    /// The scope of each module, by its path or its folder's.
+    module_scopes: FxHashMap<&'a str, ScopeId>,
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn new(arena: &'a Allocator, modules: &'a Modules<'a>, module: &'a Module) -> Self {
+        let mut graph = Self {
+            arena,
+            modules,
+            module,
+            nodes: Vec::with_capacity(module.text().len() / 8),
+            scopes: Vec::new(),
+            variables: FxHashMap::default(),
+            functions: Vec::new(),
+            imports: Imports::default(),
+            guesses: Vec::new(),
+            has_leads: false,
+            module_scopes: FxHashMap::default(),
+        };
+        graph.value(Value::Unknown);
+        graph.add(Term::Either(&[]));
+        graph
+    }
+
+    pub(super) fn add_at(&mut self, term: Term<'a>, mention: Mention, range: Range<usize>) -> Id {
+        self.nodes.push(Node { term, mention, module: self.module, range });
+        self.nodes.len() - 1
+    }
+
+    pub(super) fn add(&mut self, term: Term<'a>) -> Id {
+        self.add_at(term, Mention::Quiet, 0..0)
+    }
+
+    pub(super) fn value(&mut self, value: Value<'a>) -> Id {
+        self.add(Term::Value(value))
+    }
+
+    pub(super) fn text(&mut self, text: &'a str) -> Id {
+        self.value(Value::Text(text))
+    }
+
+    pub(super) fn name(&mut self, scope: ScopeId, name: &'a str, mention: Mention, at: Range<usize>) -> Id {
+        self.has_leads = self.has_leads || tables::is_lead(self.module.language, name);
+        self.add_at(Term::Name(scope, name), mention, at)
+    }
+
+    pub(super) fn member(&mut self, object: Id, key: &'a str, mention: Mention, at: Range<usize>) -> Id {
+        let key = self.text(key);
+        self.add_at(Term::Member(object, key), mention, at)
+    }
+
+    pub(super) fn quiet_member(&mut self, object: Id, key: &'a str) -> Id {
+        self.member(object, key, Mention::Quiet, 0..0)
+    }
+
+    /// The element of a list at a position.
+    pub(super) fn element(&mut self, list: Id, position: usize) -> Id {
+        self.quiet_member(list, self.arena.alloc_str(&position.to_string()))
+    }
+
+    pub(super) fn call(&mut self, callee: Id, arguments: &[Argument<'a>], at: Range<usize>) -> Id {
+        self.add_at(Term::Call(callee, self.arena.alloc_slice_copy(arguments)), Mention::Use, at)
+    }
+
+    /// The object and the name, if the callee is written as a method.
+    pub(super) fn method(&self, callee: Id) -> Option<(Id, &'a str)> {
+        let Term::Member(object, key) = self.nodes[callee].term else { return None };
+        if let Term::Value(Value::Text(name)) = self.nodes[key].term { Some((object, name)) } else { None }
+    }
+
+    /// A call of the API that a table lists at `path`, whatever the code's own names are.
+    pub(super) fn call_api(&mut self, path: &'a str, arguments: &[Argument<'a>], at: Range<usize>) -> Id {
+        let api = self.external(self.module.language, path);
+        let callee = self.value(api);
+        self.call(callee, arguments, at)
+    }
+
+    pub(super) fn join(&mut self, parts: &[Id]) -> Id {
+        self.add(Term::Join(self.arena.alloc_slice_copy(parts)))
+    }
+
+    pub(super) fn either(&mut self, options: &[Id]) -> Id {
+        match options {
+            [only] => *only,
+            _ => self.add(Term::Either(self.arena.alloc_slice_copy(options))),
+        }
+    }
+
+    pub(super) fn escape(&mut self, value: Id) {
+        if value > NOTHING {
+            self.add(Term::Escape(value));
+        }
+    }
+
+    /// Any element of `collection`. Iterating reads all of it.
+    pub(super) fn each(&mut self, collection: Id) -> Id {
+        self.add(Term::Each(collection))
+    }
+
+    pub(super) fn scope(&mut self, parent: Option<ScopeId>) -> ScopeId {
+        self.scopes.push(Scope { parent, ..Scope::default() });
+        self.scopes.len() - 1
+    }
+
+    pub(super) fn class(&mut self, parent: Option<ScopeId>, bases: Vec<Id>) -> ScopeId {
+        self.scopes.push(Scope { parent, stars: bases, is_class: true, ..Scope::default() });
+        self.scopes.len() - 1
+    }
+
+    pub(super) fn list(&mut self, items: Vec<Id>) -> Id {
+        self.scopes.push(Scope { items, is_list: true, ..Scope::default() });
+        self.value(Value::Scope(self.scopes.len() - 1))
+    }
+
+    /// Each entry is a name and a value. The name is empty if it is computed, or else [`SPREAD`].
+    pub(super) fn record(&mut self, entries: &[Argument<'a>]) -> Id {
+        let scope = self.scope(None);
+        for (index, &Argument { name, value }) in entries.iter().enumerate() {
+            self.scopes[scope].items.push(value);
+            match name {
+                SPREAD if index == 0 => self.scopes[scope].stars.push(value),
+                SPREAD | "" => self.scopes[scope].is_open = true,
+                _ => self.bind_member(scope, name, value),
+            }
+            if name == SPREAD {
+                self.escape(value);
+            }
+        }
+        self.value(Value::Scope(scope))
+    }
+
+    pub(super) fn function(&mut self) -> FunctionId {
+        self.functions.push(Function::default());
+        self.functions.len() - 1
+    }
+
+    pub(super) fn bind(&mut self, scope: ScopeId, name: &'a str, value: Id, is_certain: bool) {
+        let binding = Binding { value, position: self.nodes.len(), is_certain };
+        self.variables.entry((scope, name)).or_default().bindings.push(binding);
+    }
+
+    /// Binds a member of a class or a record. A function becomes a method.
+    pub(super) fn bind_member(&mut self, scope: ScopeId, name: &'a str, value: Id) {
+        if let Term::Value(Value::Function(function)) = self.nodes[value].term {
+            self.functions[function].method = name;
+        }
+        self.bind(scope, name, value, true);
+    }
+
+    /// What importers of the file or the folder at `path` see.
+    pub(super) fn module_scope(&mut self, path: &'a str) -> ScopeId {
+        let scope = *self.module_scopes.entry(path).or_insert(self.scopes.len());
+        if scope == self.scopes.len() {
+            self.scope(None);
+        }
+        scope
+    }
+
+    /// A library, or something inside one, by its full name.
+    pub(super) fn external(&mut self, language: Option<Language>, path: &'a str) -> Value<'a> {
+        let Some(api) = tables::find(language, path, self.arena) else { return Value::Unknown };
+        self.has_leads |= api.entry.is_lead;
+        let library = tables::find(language, path.split(['.', '/']).next().unwrap_or(path), self.arena);
+        let guess = library.and_then(|library| library.exact_member(tables::ANY_OBJECT, self.arena));
+        self.guesses.extend(guess.filter(|guess| !self.guesses.contains(guess)));
+        Value::Api(api)
+    }
+}
+
+impl Argument<'_> {
+    /// Any number of arguments that nothing is known about.
+    pub(super) const UNSEEN: Self = Self { name: SPREAD, value: UNKNOWN };
+
+    pub(super) fn positional(value: Id) -> Self {
+        Self { name: "", value }
+    }
+}
