@@ -38,7 +38,7 @@ fn an_endpoint_gets_its_credentials_and_context_over_one_connection() {
     assert!(!headers.values().any(|value| value.contains(&server.token) || value.contains("Oslo")));
     assert_eq!(call("basic").headers["authorization"], "Basic YTpi");
     // A slow machine may pause for longer than an idle connection is kept, but not every time.
-    assert!(upstream.state().connections < upstream.calls());
+    assert!(upstream.state().connections < 3);
 }
 
 #[test]
