@@ -59,7 +59,11 @@ fn a_fallback_answers_only_where_it_safely_can() {
     for name in ["live", "cached", "risky"] {
         upstream.skill(&scratch, name, json!({}));
     }
-    upstream.skill(&scratch, "strict", json!({"output": {"type": "object", "required": ["other"]}}));
+    upstream.skill(
+        &scratch,
+        "strict",
+        json!({"output": {"type": "object", "properties": {"call": {"type": "string"}}}}),
+    );
     upstream.skill(&scratch, "pay", json!({"sensitive": true}));
     limit(
         &scratch,

@@ -91,14 +91,14 @@ impl Server {
     /// Runs a `serve` command of the caller's own making, and waits until it listens.
     #[track_caller]
     pub fn spawn(command: &mut Command, token: String) -> Self {
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut child = command.args(["--listen", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn().unwrap();
         let log = Arc::new(Mutex::new(String::new()));
         let (stderr, written) = (BufReader::new(child.stderr.take().unwrap()), log.clone());
         let reader = std::thread::spawn(move || {
             stderr.lines().map_while(Result::ok).for_each(|line| *written.lock().unwrap() += &(line + "\n"));
         });
-        let client = Client::builder().no_proxy().timeout(Duration::from_secs(120)).build().unwrap();
+        let client = skillquay_registry::http::blocking_client().tls_certs_only([]).no_proxy();
+        let client = client.timeout(Duration::from_secs(120)).build().unwrap();
         let mut server = Self { url: String::new(), token, client, child, log };
         eventually("the router to listen", || reader.is_finished() || server.log().contains("listening on "));
         let log = server.log();

@@ -141,7 +141,8 @@ impl Gateway {
         let (name, Some(rate)) = (&target.served.spec().name, target.family.limits.rate) else {
             return Ok(());
         };
-        target.family.usage.bucket.take(rate, name, self.redis.as_ref()).await.map_err(|wait| {
+        let redis = self.redis.as_ref().filter(|_| !self.watcher.is_store_away());
+        target.family.usage.bucket.take(rate, name, redis).await.map_err(|wait| {
             let message = format!("`{name}` takes {} calls in {}", rate.calls, String::from(rate.per));
             CallError::new(ErrorCode::RateLimitExceeded, message).retry_after(wait)
         })

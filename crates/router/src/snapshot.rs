@@ -17,6 +17,7 @@ use crate::engine::{Executable, Origin};
 use crate::error::excerpt;
 use crate::metrics::Counters;
 use crate::search::SearchIndex;
+use crate::slash::Commands;
 use crate::{CallError, ErrorCode, mcp};
 
 /// One live version. Each revision that has it shares this value, and with it the warm workers.
@@ -102,6 +103,7 @@ pub(crate) struct Snapshot {
     /// Sorted by name.
     pub(crate) families: IndexMap<String, Arc<Family>>,
     pub(crate) search: OnceLock<SearchIndex>,
+    pub(crate) commands: OnceLock<Commands>,
     pub(crate) tools: OnceLock<mcp::Tools>,
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -24,6 +26,8 @@ const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
 /// How often a version that is held back is tried again.
 const RETRY_PAUSE: Duration = Duration::from_secs(30);
 const CONCURRENT_PREPARATIONS: usize = 4;
+/// Versions beyond these wait for their first call, so that a deploy of thousands slows nothing.
+const MAX_WARMED: usize = 256;
 
 pub(crate) struct Watcher {
     pub(crate) store: Arc<Store>,
@@ -31,6 +35,7 @@ pub(crate) struct Watcher {
     pub(crate) snapshot: ArcSwap<Snapshot>,
     /// Signals each new snapshot. Its value is how many versions are held back.
     pub(crate) changes: watch::Sender<usize>,
+    is_store_away: AtomicBool,
     loaded: Mutex<Loaded>,
     callers: ArcSwap<HashMap<Hash, Arc<Caller>>>,
     /// When the last reading of the keys began.
@@ -53,16 +58,14 @@ impl Watcher {
         let watcher = Arc::new(Self {
             snapshot: ArcSwap::from_pointee(empty.successor(&state, &versions)),
             changes: watch::Sender::new(0),
+            is_store_away: AtomicBool::new(false),
             loaded: Mutex::new(Loaded { state, held_back: Vec::new(), time: Instant::now() }),
             keys_read: Mutex::new(Instant::now()),
             callers: ArcSwap::from_pointee(keys::callers(&store).await?),
             store,
             engine,
         });
-        let warming = watcher.clone();
-        tokio::spawn(async move {
-            warming.prepare(versions.into_iter().filter(has_dependencies).collect()).await
-        });
+        watcher.warm(&versions);
         // The two are apart so that a long installation does not delay a key's revocation.
         tokio::spawn(watcher.clone().poll("registry", |watcher| async move { watcher.reload().await }));
         tokio::spawn(
@@ -89,7 +92,13 @@ impl Watcher {
                 _ => {}
             }
             was_failing = result.is_err();
+            self.is_store_away.store(was_failing, Relaxed);
         }
+    }
+
+    /// Whether the last poll failed. What can do without the store then does not wait for it.
+    pub(crate) fn is_store_away(&self) -> bool {
+        self.is_store_away.load(Relaxed)
     }
 
     /// Returns once the store's present revision is being served. It goes on if its caller gives up.
@@ -101,7 +110,7 @@ impl Watcher {
     /// Looks for a revision that is newer than the last poll, but does not wait long for it.
     pub(crate) async fn catch_up(self: &Arc<Self>) {
         let check = async {
-            if self.store.revision().await? != self.snapshot.load().revision {
+            if !self.is_store_away() && self.store.revision().await? != self.snapshot.load().revision {
                 self.reload().await?;
             }
             anyhow::Ok(())
@@ -109,7 +118,7 @@ impl Watcher {
         let _ = tokio::time::timeout(LOOKUP_PATIENCE, check).await;
     }
 
-    async fn load(&self) -> Result<()> {
+    async fn load(self: &Arc<Self>) -> Result<()> {
         let mut loaded = self.loaded.lock().await;
         let is_retry_due = !loaded.held_back.is_empty() && loaded.time.elapsed() > RETRY_PAUSE;
         if self.store.revision().await? == loaded.state.revision && !is_retry_due {
@@ -117,14 +126,16 @@ impl Watcher {
         }
         let (state, old) = (self.store.state(&loaded.state).await?, self.snapshot.load_full());
         let mut versions = old.versions_of(&state, &loaded.held_back, &self.store);
-        // Any other version is prepared by its first call, which keeps a deploy of thousands quick.
-        let is_urgent = |served: &&Arc<Served>| match old.counterpart(served) {
-            Some(previous) if Arc::ptr_eq(previous, served) => false,
-            previous => {
-                has_dependencies(served) || previous.is_some_and(|previous| previous.executable.is_prepared())
-            }
+        let is_new = |served: &Arc<Served>| {
+            old.counterpart(served).is_none_or(|previous| !Arc::ptr_eq(previous, served))
         };
-        self.prepare(versions.iter().filter(is_urgent).cloned().collect()).await;
+        let (urgent, later): (Vec<_>, Vec<_>) =
+            versions.iter().filter(|served| is_new(served)).cloned().partition(|served| {
+                has_dependencies(served)
+                    || old.counterpart(served).is_some_and(|previous| previous.executable.is_prepared())
+            });
+        self.prepare(urgent).await;
+        self.warm(&later);
         let mut held_back = Vec::new();
         for served in &mut versions {
             if let Some(previous) = old.counterpart(served).filter(|previous| must_stay(previous, served)) {
@@ -141,6 +152,16 @@ impl Watcher {
         );
         *loaded = Loaded { state, held_back, time: Instant::now() };
         Ok(())
+    }
+
+    /// Prepares versions in the background, so that a fault is logged before a caller meets it.
+    fn warm(self: &Arc<Self>, versions: &[Arc<Served>]) {
+        let mut chosen: Vec<_> =
+            versions.iter().filter(|served| served.spec().can_execute()).cloned().collect();
+        chosen.sort_by_key(|served| !has_dependencies(served));
+        chosen.truncate(MAX_WARMED);
+        let watcher = self.clone();
+        tokio::spawn(async move { watcher.prepare(chosen).await });
     }
 
     async fn prepare(&self, versions: Vec<Arc<Served>>) {

@@ -12,16 +12,13 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use serde_json::{Value, json};
-use skillquay_model::text::near_miss;
 
 use super::browse::Filter;
 use super::{Authenticated, Shared, headers, malformed};
 use crate::access::Caller;
 use crate::engine::{MAX_BODY_BYTES, too_large, without_bom};
-use crate::error::excerpt;
 use crate::gateway::{Answer, Call};
-use crate::listing::Command;
-use crate::snapshot::{Family, Snapshot, Target};
+use crate::slash::Commands;
 use crate::{CallError, ErrorCode, slash};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -50,11 +47,17 @@ pub(super) async fn command(
     let result = async {
         let line = command_line(body)?;
         let (name, arguments) = slash::split(&line);
-        let snapshot = app.gateway.watcher.snapshot.load_full();
-        let (target, command) = find_command(&snapshot, &name, &call.caller)?;
+        let watcher = &app.gateway.watcher;
+        if Commands::of(&watcher.snapshot.load()).find(&name, &call.caller).is_err() {
+            watcher.catch_up().await;
+        }
+        let snapshot = watcher.snapshot.load_full();
+        let command = Commands::of(&snapshot).find(&name, &call.caller)?;
         let with_usage = |message| format!("{message}; usage: `{}`", command.usage());
         let input = command.parse(arguments).map_err(|message| malformed(with_usage(message)))?;
-        app.gateway.call(&target, input.to_string().into(), &call).await.map_err(|error| match error.code {
+        app.gateway.call(&command.target, input.to_string().into(), &call).await.map_err(|error| match error
+            .code
+        {
             ErrorCode::ValidationError => malformed(with_usage(error.message)),
             _ => error,
         })
@@ -70,42 +73,11 @@ pub(super) async fn completions(
 ) -> Result<Json<Value>, CallError> {
     let (filter, snapshot) = (filter.map_err(malformed)?, app.gateway.watcher.snapshot.load());
     let (typed, _) = slash::split(&filter.q);
-    let mut found: Vec<_> = commands(&snapshot, &caller).map(|(_, command)| command).collect();
-    found.retain(|command| command.name.starts_with(&typed));
-    found.sort_by(|a, b| a.name.cmp(&b.name));
+    let mut found: Vec<_> = Commands::of(&snapshot).starting_with(&typed, &caller).collect();
     found.dedup_by(|a, b| a.name == b.name);
     Ok(Json(
-        json!({"commands": Vec::from_iter(filter.page(&found).map(Command::completion)), "total": found.len()}),
+        json!({"commands": Vec::from_iter(filter.page(&found).map(|command| command.completion())), "total": found.len()}),
     ))
-}
-
-/// Where two commands share a name, the first wins: a declared one, and then by the skill's name.
-fn commands<'a>(
-    snapshot: &'a Snapshot,
-    caller: &'a Caller,
-) -> impl Iterator<Item = (&'a Arc<Family>, Command<'a>)> {
-    let declared = snapshot
-        .visible_to(caller)
-        .flat_map(|family| Command::declared(family.current().spec()).map(move |command| (family, command)));
-    declared.chain(
-        snapshot
-            .visible_to(caller)
-            .filter_map(|family| Some((family, Command::implied(family.current().spec())?))),
-    )
-}
-
-fn find_command<'a>(
-    snapshot: &'a Snapshot,
-    name: &str,
-    caller: &'a Caller,
-) -> Result<(Target, Command<'a>), CallError> {
-    if let Some((family, command)) = commands(snapshot, caller).find(|(_, command)| command.name == name) {
-        return Ok((Target::current(family), command));
-    }
-    let known: Vec<_> = commands(snapshot, caller).map(|(_, command)| command.name).collect();
-    let hint = near_miss(name, known.iter().map(String::as_str))
-        .map_or_else(|| "`GET /commands` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
-    Err(CallError::new(ErrorCode::NotFound, format!("there is no command `{}`; {hint}", excerpt(name, 80))))
 }
 
 /// The body is the line itself, or JSON that holds it.

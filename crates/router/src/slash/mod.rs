@@ -1,8 +1,11 @@
 //! Slash commands: `/weather 上海 unit=c` becomes the input `{"city": "上海", "unit": "c"}`.
 
+mod command;
+
 use serde_json::{Map, Value};
 use skillquay_model::text::near_miss;
 
+pub(crate) use self::command::Commands;
 use crate::error::excerpt;
 
 /// How far `$ref`s and unions are followed, since they may form a cycle.
@@ -169,7 +172,7 @@ pub(crate) fn split(line: &str) -> (String, &str) {
 }
 
 /// Lower case, with one leading `/`.
-pub(crate) fn name(command: &str) -> String {
+fn name(command: &str) -> String {
     format!("/{}", command.trim().trim_start_matches(['/', '／']).to_lowercase())
 }
 
