@@ -49,6 +49,7 @@ fn each_contract_rule_finds_its_fault_and_passes_a_near_miss() {
     };
     let many: Vec<_> = (0..21).map(|index| format!("p{index}")).collect();
     let city = json!({"city": {"type": "string"}});
+    let unit = json!({"unit": {"$ref": "#/$defs/Unit", "default": "mi"}});
     let with_default = json!({"unit": {"type": "string", "default": "km"}});
     let cases = [
         ("schema-invalid", with_property(json!({"type": "string", "minLength": "1"}))),
@@ -79,6 +80,10 @@ fn each_contract_rule_finds_its_fault_and_passes_a_near_miss() {
         ("", with_property(json!({"type": "integer", "enum": [1.0], "minimum": 1, "maximum": 1}))),
         ("property-untyped", with_property(json!({"description": "Anything."}))),
         ("default-invalid", with_property(json!({"type": "string", "pattern": "^a", "default": "b"}))),
+        (
+            "default-invalid",
+            json!({"input": {"type": "object", "$defs": {"Unit": {"enum": ["km"]}}, "properties": unit}}),
+        ),
         ("", with_property(json!({"type": "string", "default": null, "x-order": 1}))),
         (
             "required-with-default",

@@ -11,7 +11,7 @@ use crate::rules;
 use crate::source::Source;
 
 /// More findings of one rule in one file tell nothing new, and placing each costs a parse.
-const MOST_PER_FILE: usize = 100;
+pub(crate) const MOST_PER_FILE: usize = 100;
 
 /// A rule's severity for a skill: by its path, by its name, for all skills, or else the default.
 pub(crate) fn severity(rule: &Rule, policy: &Policy, skill: Option<&Skill>) -> Severity {

@@ -39,7 +39,7 @@ impl Source {
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
         let line_starts = std::iter::once(0).chain(line_ends).collect();
         let mut suppressions = suppression::in_file(&file);
-        suppressions.retain(|suppression| suppression.fault().is_none());
+        suppressions.retain(Suppression::has_effect);
         Self { secrets: secrets::scan(&text), suppressions, line_starts, text, file }
     }
 

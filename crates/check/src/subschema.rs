@@ -112,16 +112,32 @@ impl<'a> Subschema<'a> {
         }
         let mut schema = self.keywords.clone();
         schema.remove(keyword);
-        let mut has_reference = false;
-        walk(&Value::Object(schema.clone()), &mut |_, part| has_reference |= part.contains_key("$ref"));
-        for keyword in ["$defs", "definitions"] {
-            if let Some(definitions) = self.root.get(keyword).filter(|_| has_reference) {
-                schema.insert(keyword.to_owned(), definitions.clone());
-            }
-        }
-        let validator = Validator::new(&Value::Object(schema)).ok()?;
+        let validator = Validator::new(&standing_alone(self.root, Value::Object(schema))?).ok()?;
         values.iter().enumerate().find_map(|(index, value)| Some((index, validator.explain(value)?)))
     }
+}
+
+/// A subschema with the definitions that it uses; `None` if it refers to anything else.
+fn standing_alone(root: &Value, mut schema: Value) -> Option<Value> {
+    let references = |schema: &Value| {
+        let mut found = Vec::new();
+        walk(schema, &mut |_, part| {
+            found.extend(part.get("$ref").and_then(Value::as_str).map(str::to_owned))
+        });
+        found
+    };
+    let mut pending = references(&schema);
+    while let Some(reference) = pending.pop() {
+        let mut keys = paths::pointer_keys(reference.strip_prefix('#')?);
+        let keyword = keys.next().filter(|keyword| ["$defs", "definitions"].contains(&keyword.as_str()))?;
+        let name = keys.next()?;
+        let definition = root.get(&keyword)?.get(&name)?;
+        let copies = schema.as_object_mut()?.entry(keyword).or_insert(Value::Object(Object::new()));
+        if copies.as_object_mut()?.insert(name, definition.clone()).is_none() {
+            pending.extend(references(definition));
+        }
+    }
+    Some(schema)
 }
 
 /// A schema has few keywords, so comparing them is quicker than hashing the name.

@@ -10,6 +10,7 @@ use crate::rule::Waiver;
 use crate::{decode, rules};
 
 const MARK: &str = "skillquay:";
+const MOST_RULES: usize = 8;
 const LONGEST_COMMENT: usize = 500;
 
 /// One rule that one comment names.
@@ -27,16 +28,22 @@ pub struct Suppression {
 }
 
 impl Suppression {
+    pub(crate) fn has_effect(&self) -> bool {
+        !self.reason.is_empty()
+            && rules::all().any(|rule| rule.name == self.rule && rule.waiver == Waiver::Comment)
+    }
+
     /// Why the comment has no effect, if it has none.
     pub(crate) fn fault(&self) -> Option<Failure> {
         let name = &self.rule;
         match rules::find(name).map(|rule| rule.waiver) {
             Err(unknown) => Some(unknown),
-            Ok(Waiver::Comment) if self.reason.is_empty() => Some(Failure::new(
+            Ok(_) if self.has_effect() => None,
+            Ok(Waiver::Comment) => Some(Failure::new(
                 format!("this suppression of `{name}` gives no reason, so it has no effect"),
                 format!("write `{MARK} allow {name} -- REASON`"),
             )),
-            Ok(Waiver::Comment) => None,
+
             Ok(Waiver::Config | Waiver::Never) => Some(Failure::new(
                 format!("a comment cannot silence `{name}`"),
                 format!("remove the comment, and see `skillquay explain {name}`"),
@@ -51,7 +58,7 @@ impl Suppression {
 
 /// The suppressions in a skill's files that take effect.
 pub fn suppressions(skill: &Skill) -> Vec<Suppression> {
-    skill.files.iter().flat_map(in_file).filter(|suppression| suppression.fault().is_none()).collect()
+    skill.files.iter().flat_map(in_file).filter(Suppression::has_effect).collect()
 }
 
 /// Every suppression in a file, faulty ones too.
@@ -63,6 +70,10 @@ pub(crate) fn in_file(file: &File) -> Vec<Suppression> {
     for start in FINDER.find_iter(text.as_bytes()) {
         line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count();
         counted = start;
+        // A line holds one comment.
+        if found.last().is_some_and(|last: &Suppression| last.line == line) {
+            continue;
+        }
         let comment =
             text[start..text.floor_char_boundary(start + LONGEST_COMMENT)].lines().next().unwrap_or_default();
         let before =
@@ -77,7 +88,7 @@ pub(crate) fn in_file(file: &File) -> Vec<Suppression> {
         let rest =
             ["-->", "*/"].iter().fold(rest, |rest, closing| rest.split(closing).next().unwrap_or(rest));
         let (names, reason) = rest.split_once("--").unwrap_or((rest, ""));
-        found.extend(names.split(',').map(|name| Suppression {
+        found.extend(names.split(',').take(MOST_RULES).map(|name| Suppression {
             rule: name.split_whitespace().next().unwrap_or_default().to_owned(),
             reason: crate::mask(reason.trim()).into_owned(),
             file: file.path.clone(),

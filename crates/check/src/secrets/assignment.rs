@@ -11,6 +11,7 @@ use super::{Evidence, Secret, is_word, randomness, span, span_back};
 const LONGEST_NAME: usize = 64;
 const LONGEST_GAP: usize = 120;
 const LONGEST_VALUE: usize = 2048;
+const LONGEST_PASSWORD: usize = 128;
 const SHORTEST_VALUE: usize = 10;
 
 /// Starts of values that are random but public: hashes, and keys made for browsers. Web tokens
@@ -40,6 +41,10 @@ pub(super) fn detect(text: &str, keyword: Range<usize>) -> Option<Secret> {
     let (before, name) = (&text[..start], &text[start..end]);
     // The last part of a path names a file or a package, and what follows is its hash.
     if before.ends_with('/') && !before.ends_with("//") {
+        return None;
+    }
+    // Inside a blob there are no names, and reading on from each would take long.
+    if span_back(text, start, LONGEST_PASSWORD, is_in_token) == LONGEST_PASSWORD {
         return None;
     }
     let is_flag = name.starts_with("--") || before.ends_with("ENV ");
@@ -114,6 +119,10 @@ fn is_first_argument(text: &str, name_end: usize) -> bool {
     text[..start].trim_end_matches(['"', '\'']).trim_end().ends_with('(')
 }
 
+fn is_in_token(byte: u8) -> bool {
+    is_word(byte) || matches!(byte, b'+' | b'/' | b'=' | b'~' | b':' | b'%')
+}
+
 fn is_quote(byte: u8) -> bool {
     matches!(byte, b'"' | b'\'' | b'`')
 }
@@ -122,10 +131,11 @@ fn is_quote(byte: u8) -> bool {
 fn value_at(text: &str, start: usize, meaning: Meaning) -> Option<Range<usize>> {
     let bytes = text.as_bytes();
     let quote = Some(bytes[start - 1]).filter(|byte| is_quote(*byte));
-    let length = span(text, start, LONGEST_VALUE, |byte| match (meaning, quote) {
+    let longest = if meaning == Meaning::Password { LONGEST_PASSWORD } else { LONGEST_VALUE };
+    let length = span(text, start, longest, |byte| match (meaning, quote) {
         (Meaning::Password, Some(quote)) => byte.is_ascii_graphic() && byte != quote && byte != b'\\',
         (Meaning::Password, None) => is_word(byte) || b"+/=~!@#$%^*?".contains(&byte),
-        _ => is_word(byte) || b"+/=~:%".contains(&byte),
+        _ => is_in_token(byte),
     });
     let is_whole = match (bytes.get(start + length), quote) {
         (Some(next), Some(quote)) => *next == quote || *next == b'\\',
@@ -134,7 +144,7 @@ fn value_at(text: &str, start: usize, meaning: Meaning) -> Option<Range<usize>> 
     };
     let value = &text[start..start + length];
     let value = if quote.is_some() || value.ends_with("..") { value } else { value.trim_end_matches('.') };
-    is_whole.then_some(start..start + value.len())
+    (is_whole && length < longest).then_some(start..start + value.len())
 }
 
 fn is_secret(value: &str, meaning: Meaning) -> bool {

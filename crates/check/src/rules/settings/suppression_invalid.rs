@@ -1,6 +1,7 @@
 use skillquay_model::{Config, Place, Skill};
 
 use crate::suppression;
+use crate::diagnose::MOST_PER_FILE;
 use crate::rule::Findings;
 
 rule! {
@@ -17,7 +18,8 @@ rule! {
 }
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
-    for suppression in skill.files.iter().flat_map(suppression::in_file) {
+    let faulty = skill.files.iter().flat_map(suppression::in_file).filter(|it| !it.has_effect());
+for suppression in faulty.take(MOST_PER_FILE) {
         if let Some(fault) = suppression.fault() {
             findings.add(Place::bytes(suppression.file, suppression.range), fault.message).help(fault.help);
         }
