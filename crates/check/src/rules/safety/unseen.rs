@@ -6,7 +6,8 @@ use skillquay_model::{Field, File, Place, Side, Skill, paths};
 
 use crate::printable::is_invisible;
 
-const PROSE: [&str; 5] = ["md", "mdx", "markdown", "txt", "rst"];
+/// The extensions of files that hold instructions; YAML holds the prompts of some agents.
+const PROSE: [&str; 7] = ["md", "mdx", "markdown", "txt", "rst", "yaml", "yml"];
 const TAGS: u32 = 0xE0000;
 /// This many invisible characters in a row can carry a message.
 const LONG_RUN: usize = 8;
