@@ -1,0 +1,94 @@
+//! Lowers the types that a call makes: `NewType(...)`, `conint(...)`, `TypedDict("Name", {...})`.
+
+use ruff_python_ast::{Expr, ExprCall};
+
+use super::config::{Config, Setting};
+use super::fields::Field;
+use super::{Python, Scope, library, spelling};
+use crate::types::definitions::Lowering;
+use crate::types::model::{Kind, Object, Property, Type};
+
+impl<'a> Python<'a> {
+    pub(super) fn called(&self, scope: &Scope<'a>, call: &ExprCall) -> Type {
+        self.made_by(scope, call).unwrap_or_else(|| {
+            let message =
+                format!("cannot tell what type `{}` makes without running it", spelling(&call.func));
+            scope
+                .origin(call)
+                .unresolved(message, "write the type out, or declare the contract in `skill.yaml`")
+        })
+    }
+
+    fn made_by(&self, scope: &Scope<'a>, call: &ExprCall) -> Option<Type> {
+        let name = self.library_name(scope, &call.func)?;
+        let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
+        match name.as_str() {
+            "NewType" => Some(self.lower(scope, argument("tp", 1)?)),
+            "TypeAliasType" => Some(self.lower(scope, argument("value", 1)?)),
+            "ForwardRef" => Some(self.lower(scope, argument("arg", 0)?)),
+            "TypedDict" => Some(self.typed_dict(scope, call, argument("fields", 1)?)),
+            "create_model" => Some(self.created_model(scope, call)),
+            "NamedTuple" => {
+                let (scope, fields) = self.followed(scope, argument("fields", 1)?);
+                let fields = fields
+                    .as_list_expr()
+                    .map(|list| &list.elts)
+                    .or(fields.as_tuple_expr().map(|it| &it.elts))?;
+                let item = |field: &Expr| Some(self.lower(&scope, field.as_tuple_expr()?.elts.get(1)?));
+                fields.iter().map(item).collect::<Option<_>>().map(Type::tuple)
+            }
+            "namedtuple" => {
+                let names = super::enums::listed_names(self.constant(scope, argument("field_names", 1)?)?)?;
+                Some(Type::tuple(vec![Kind::Any.into(); names.len()]))
+            }
+            "Enum" | "StrEnum" | "IntEnum" => self.called_enumeration(scope, call, name == "StrEnum"),
+            _ if name.starts_with("con") => {
+                let item = |_| self.lower_or_any(scope, argument("item_type", 0));
+                let base = library::scalar(&name, scope.side)
+                    .or_else(|| library::container(&name, scope.side, item))?;
+                let mut field = Field::from(base);
+                self.marker(scope, call, &mut field);
+                Some(field.value)
+            }
+            _ => None,
+        }
+    }
+
+    fn typed_dict(&self, scope: &Scope<'a>, call: &ExprCall, fields: &Expr) -> Type {
+        let config = Config(self.keyword_arguments(scope, &call.arguments));
+        let is_partial = self.setting(&config, "total") == Some(false.into());
+        let property = |(name, scope, annotation): Setting<'a, '_>| {
+            let mut field = self.field(&scope, Some(annotation), None);
+            field.has_default |= is_partial;
+            field.property(&scope, &named(name, annotation), None)
+        };
+        let others = self.others(&config);
+        Object { properties: self.entries(scope, fields).into_iter().map(property).collect(), others }.into()
+    }
+
+    fn created_model(&self, scope: &Scope<'a>, call: &ExprCall) -> Type {
+        let mut object = Object::default();
+        let mut own: Vec<Property> = Vec::new();
+        for (name, scope, definition) in self.keyword_arguments(scope, &call.arguments) {
+            match name.as_str() {
+                "__base__" => match self.expand(&self.lower(&scope, definition)).kind {
+                    Kind::Object(base) => object = Object::clone(&base),
+                    other => return other.into(),
+                },
+                "__config__" => object.others = self.others(&Config(self.entries(&scope, definition))),
+                _ if name.starts_with("__") => {}
+                _ => {
+                    let parts = super::items(definition);
+                    let field = self.field(&scope, parts.first(), parts.get(1));
+                    own.push(field.property(&scope, &named(name, definition), None));
+                }
+            }
+        }
+        own.into_iter().for_each(|property| object.insert(property));
+        object.into()
+    }
+}
+
+fn named(name: String, at: &Expr) -> ruff_python_ast::Identifier {
+    ruff_python_ast::Identifier::new(name, ruff_text_size::Ranged::range(at))
+}

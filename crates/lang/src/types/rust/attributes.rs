@@ -1,0 +1,235 @@
+//! Reads the attributes of serde, and the constraints of schemars, validator and garde.
+
+use skillquay_model::Side;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token};
+
+use super::{Rust, Scope};
+use crate::types::definitions::Lowering;
+use crate::types::docs::Docs;
+use crate::types::keywords::{MAX_SIZE, MIN_SIZE};
+use crate::types::model::{Kind, Type, plain_text};
+use crate::types::patterns;
+
+/// The entries of a list such as `rename = "id", default`.
+#[derive(Default)]
+pub(super) struct Options(Vec<Meta>);
+
+impl Options {
+    fn inside(meta: &Meta) -> Self {
+        let Meta::List(list) = meta else { return Self::default() };
+        let entries = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+        Self(entries.into_iter().flatten().collect())
+    }
+
+    fn find(&self, name: &str) -> Option<&Meta> {
+        self.0.iter().find(|meta| is_named(meta, name))
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    fn value(&self, name: &str) -> Option<&Expr> {
+        Some(&self.find(name)?.require_name_value().ok()?.value)
+    }
+
+    pub(super) fn literal(&self, name: &str) -> Option<&LitStr> {
+        string_literal(self.value(name)?)
+    }
+
+    pub(super) fn text(&self, name: &str) -> Option<String> {
+        self.literal(name).map(LitStr::value)
+    }
+
+    pub(super) fn texts(&self, name: &str) -> Vec<String> {
+        let entries = self.0.iter().filter(|meta| is_named(meta, name));
+        entries
+            .filter_map(|meta| Some(string_literal(&meta.require_name_value().ok()?.value)?.value()))
+            .collect()
+    }
+
+    /// An option that may be given for one direction: `rename(serialize = "id")`.
+    pub(super) fn sided(&self, name: &str, side: Side) -> Option<String> {
+        let direction = if side == Side::Input { "deserialize" } else { "serialize" };
+        let mut entries = self.0.iter().filter(|meta| is_named(meta, name));
+        self.text(name).or_else(|| entries.find_map(|meta| Self::inside(meta).text(direction)))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    pub serde: Options,
+    /// Those of schemars, validator and garde, which spell most things alike.
+    pub checks: Options,
+    /// Derived traits, and attribute macros.
+    pub macros: Options,
+    description: Option<String>,
+}
+
+impl Attributes {
+    pub(super) fn of(written: &[Attribute]) -> Self {
+        let mut attributes = Self::default();
+        written.iter().for_each(|attribute| attributes.add(&attribute.meta));
+        let docs = || doc_text(written).and_then(|text| Docs::parse(&text).summary);
+        attributes.description = attributes.checks.text("description").or_else(docs);
+        attributes
+    }
+
+    fn add(&mut self, meta: &Meta) {
+        let Some(name) = meta.path().segments.last().map(|segment| &segment.ident) else { return };
+        if name == "serde" || name == "serde_as" {
+            self.serde.0.extend(Options::inside(meta).0);
+        } else if name == "schemars" || name == "validate" || name == "garde" {
+            self.checks.0.extend(Options::inside(meta).0);
+        } else if name == "derive" {
+            self.macros.0.extend(Options::inside(meta).0);
+        } else if name == "cfg_attr" {
+            let Options(entries) = Options::inside(meta);
+            let applies = !entries.first().is_some_and(|condition| is_named(condition, "test"));
+            entries.iter().skip(1).filter(|_| applies).for_each(|meta| self.add(meta));
+        } else if name != "doc" {
+            self.macros.0.push(Meta::Path(meta.path().clone()));
+        }
+    }
+
+    pub(super) fn is_skipped(&self, side: Side) -> bool {
+        self.serde.has("skip")
+            || self.serde.has(if side == Side::Input { "skip_deserializing" } else { "skip_serializing" })
+    }
+
+    pub(super) fn describe(&self, ty: Type) -> Type {
+        let ty = ty.described(self.description.clone());
+        if self.macros.has("deprecated") { ty.with("deprecated", true) } else { ty }
+    }
+}
+
+fn is_named(meta: &Meta, name: &str) -> bool {
+    meta.path().segments.last().is_some_and(|segment| segment.ident == name)
+}
+
+fn string_literal(expr: &Expr) -> Option<&LitStr> {
+    if let Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) = expr { Some(text) } else { None }
+}
+
+pub(super) fn doc_text(attributes: &[Attribute]) -> Option<String> {
+    let docs = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    let lines =
+        docs.filter_map(|doc| Some(string_literal(&doc.meta.require_name_value().ok()?.value)?.value()));
+    // The line in front makes the first one count when the margin is measured.
+    let text = lines.fold(String::new(), |text, line| text + "\n" + &line);
+    (!text.is_empty()).then_some(text)
+}
+
+pub(super) fn is_for_tests(attributes: &[Attribute]) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| attribute.path().is_ident("cfg") && Options::inside(&attribute.meta).has("test"))
+}
+
+impl<'a> Rust<'a> {
+    pub(super) fn constrained(&self, scope: &Scope<'a>, checks: &Options, ty: Type) -> Type {
+        checks.0.iter().fold(ty, |ty, check| {
+            self.constrain(scope, check, ty).unwrap_or_else(|| {
+                let span = check
+                    .path()
+                    .segments
+                    .first()
+                    .map_or_else(proc_macro2::Span::call_site, |it| it.ident.span());
+                scope.origin(span).not_constant("this constraint")
+            })
+        })
+    }
+
+    fn constrain(&self, scope: &Scope<'a>, check: &Meta, ty: Type) -> Option<Type> {
+        let options = Options::inside(check);
+        let bounded = |ty: Type, keywords: &[(&str, &str)]| {
+            keywords.iter().try_fold(ty, |ty, (option, keyword)| match options.value(option) {
+                Some(bound) => {
+                    Some(ty.and(keyword, self.quoted_constant(scope, bound).filter(|it| it.is_number())?))
+                }
+                None => Some(ty),
+            })
+        };
+        let argument = || match check {
+            Meta::NameValue(pair) => Some(pair.value.clone()),
+            _ => options
+                .value("pattern")
+                .or(options.value("path"))
+                .cloned()
+                .or_else(|| check.require_list().ok()?.parse_args().ok()),
+        };
+        let text = || self.constant(scope, &argument()?).as_ref().map(plain_text);
+        Some(match check.path().get_ident()?.to_string().as_str() {
+            "range" => bounded(
+                ty,
+                &[
+                    ("min", "minimum"),
+                    ("max", "maximum"),
+                    ("equal", "minimum"),
+                    ("equal", "maximum"),
+                    ("exclusive_min", "exclusiveMinimum"),
+                    ("exclusive_max", "exclusiveMaximum"),
+                ],
+            )?,
+            "length" => bounded(
+                ty,
+                &[("min", MIN_SIZE), ("max", MAX_SIZE), ("equal", MIN_SIZE), ("equal", MAX_SIZE)],
+            )?,
+            "regex" if !options.has("pattern") => ty
+                .and("pattern", patterns::portable(self.quoted_constant(scope, &argument()?)?.as_str()?, "")),
+            "regex" | "pattern" => ty.and("pattern", patterns::portable(&text()?, "")),
+            "contains" => ty.and("pattern", patterns::escape(&text()?)),
+            "prefix" => ty.and("pattern", format!("^{}", patterns::escape(&text()?))),
+            "suffix" => ty.and("pattern", format!("{}$", patterns::escape(&text()?))),
+            "title" => ty.with("title", text()?),
+            "url" => ty.with("format", "uri"),
+            format @ ("email" | "ipv4" | "ipv6") => ty.with("format", format),
+            "required" => self.without(&ty, &[Kind::Null, Kind::Absent]),
+            "inner" => self.map_alternatives(&ty, |shape| match &shape.kind {
+                Kind::Array(item) => {
+                    Type::array(self.constrained(scope, &options, Type::clone(item))).under(&shape.keywords)
+                }
+                _ => self.constrained(scope, &options, shape),
+            }),
+            _ => ty,
+        })
+    }
+}
+
+/// A field's name under a `rename_all` rule. Serde takes it to be in snake case.
+pub(super) fn renamed_field(name: &str, rule: Option<&str>) -> String {
+    let pascal =
+        || name.split('_').map(|word| with_first(word, char::to_ascii_uppercase)).collect::<String>();
+    match rule {
+        Some("UPPERCASE" | "SCREAMING_SNAKE_CASE") => name.to_ascii_uppercase(),
+        Some("PascalCase") => pascal(),
+        Some("camelCase") => with_first(&pascal(), char::to_ascii_lowercase),
+        Some("kebab-case") => name.replace('_', "-"),
+        Some("SCREAMING-KEBAB-CASE") => name.to_ascii_uppercase().replace('_', "-"),
+        _ => name.to_owned(),
+    }
+}
+
+/// A variant's name under a `rename_all` rule. Serde starts a word at every capital.
+pub(super) fn renamed_variant(name: &str, rule: Option<&str>) -> String {
+    match rule {
+        None | Some("PascalCase") => name.to_owned(),
+        Some("lowercase") => name.to_ascii_lowercase(),
+        Some("UPPERCASE") => name.to_ascii_uppercase(),
+        Some("camelCase") => with_first(name, char::to_ascii_lowercase),
+        Some(_) => {
+            let marked = name.char_indices().flat_map(|(index, char)| {
+                (index > 0 && char.is_uppercase())
+                    .then_some('_')
+                    .into_iter()
+                    .chain([char.to_ascii_lowercase()])
+            });
+            renamed_field(&marked.collect::<String>(), rule)
+        }
+    }
+}
+
+fn with_first(word: &str, change: fn(&char) -> char) -> String {
+    word.chars().take(1).map(|first| change(&first)).chain(word.chars().skip(1)).collect()
+}
