@@ -54,7 +54,7 @@ fn other_processes_are_out_of_reach() {
 }
 
 #[test]
-fn the_memory_limit_cannot_be_raised_or_sidestepped() {
+fn the_memory_limit_cannot_be_raised_and_shared_memory_is_refused() {
     let pieces = [
         "import resource; resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
         "import mmap; mmap.mmap(-1, 4096)",

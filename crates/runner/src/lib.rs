@@ -1,5 +1,8 @@
 //! Runs Python and JavaScript handlers in warm, sandboxed processes.
 
+// Some of what a worker is started with is read only by the sandbox.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
 pub mod cases;
 mod dependencies;
 mod error;

@@ -89,6 +89,8 @@ impl Process {
     /// start for one absolute limit to suit them all.
     #[cfg(target_os = "linux")]
     pub fn limit_growth(&self, megabytes: u64) -> io::Result<()> {
+        // Should the machine run out all the same, the kernel then kills workers and not the router.
+        let _ = std::fs::write(format!("/proc/{}/oom_score_adj", self.id()), "1000");
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.id()))?;
         let field = status.lines().find_map(|line| line.strip_prefix("VmData:")?.strip_suffix("kB"));
         let kilobytes: u64 = field.and_then(|field| field.trim().parse().ok()).unwrap_or_default();

@@ -44,7 +44,8 @@ def resolve(hint: Any, namespace: Namespace) -> Any:
         elif type(hint).__name__ == "InitVar":
             hint = hint.type
         elif type(hint).__name__ == "TypeVar":
-            hint = namespace.get(f"~{hint.__name__}", object)
+            bound = namespace.get(hint.__name__, hint)
+            hint = object if type(bound).__name__ == "TypeVar" else bound
         else:
             break
     return type(None) if hint is None else hint
@@ -98,7 +99,7 @@ def make_builder(hint: Any, namespace: Namespace) -> Build:
         construct: Any = kind
         return lambda value: construct(str(value) if is_written_as_text(kind) else value)
     if hasattr(kind, "fromisoformat"):
-        return lambda value: kind.fromisoformat(value.upper().replace("Z", "+00:00"))
+        return lambda value: kind.fromisoformat(plain_timestamp(value))
     if issubclass(kind, loaded("datetime", "timedelta")):
         return duration
     if issubclass(kind, loaded("re", "Pattern")):
@@ -129,7 +130,7 @@ def container_builder(kind: Any, arguments: tuple[Any, ...], namespace: Namespac
 
 def field_hints(kind: Any, arguments: list[Any]) -> dict[str, tuple[Any, Namespace]]:
     """Each field's annotation, with the names that were in view where it was written."""
-    bound = {f"~{name.__name__}": item for name, item in zip(getattr(kind, "__parameters__", ()), arguments)}
+    bound = {name.__name__: item for name, item in zip(getattr(kind, "__parameters__", ()), arguments)}
     hints = {}
     for base in reversed(kind.__mro__):
         namespace = {**getattr(sys.modules.get(base.__module__), "__dict__", {}), **bound}
@@ -193,6 +194,13 @@ def fit(hint: Any, value: Any) -> int:
     if any(is_literal(field) and not fit(field, value[name]) for name, field in fields.items()):
         return 0
     return 1 + sum(1 + fit(field, value[name]) for name, field in fields.items())
+
+
+def plain_timestamp(text: str) -> str:
+    """Before 3.11, Python reads neither `Z` nor a fraction of any length."""
+    whole, dot, rest = text.upper().replace("Z", "+00:00").partition(".")
+    offset = rest.lstrip("0123456789")
+    return whole + (dot and f".{rest[: len(rest) - len(offset)]:0<6.6}{offset}")
 
 
 def duration(value: Any) -> Any:
