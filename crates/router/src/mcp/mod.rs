@@ -8,7 +8,7 @@ mod transport;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetSkillRequestParams, GetSkillResult, Implementation,
+    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, ListPromptsResult, GetSkillRequestParams, GetSkillResult, Implementation,
     ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams,
     ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, SubscriptionFilter,
     Tool,
@@ -78,6 +78,8 @@ impl ServerHandler for Server {
             .enable_tool_list_changed()
             .enable_resources()
             .enable_resources_list_changed()
+            .enable_prompts()
+            .enable_prompts_list_changed()
             .enable_skills();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("skillquay", env!("CARGO_PKG_VERSION")))
@@ -135,6 +137,18 @@ impl ServerHandler for Server {
         Ok(skills::read(&snapshot, &caller, &request.uri).await?.into())
     }
 
+    async fn list_prompts(&self, request: Option<PaginatedRequestParams>, context: Context) -> Result<ListPromptsResult, ErrorData> {
+        let (snapshot, caller) = self.view(&context).await?;
+        let (served, next_cursor) = page(skills::visible_to(&snapshot, &caller), request)?;
+        let prompts = served.iter().map(|served| skills::prompt(served)).collect();
+        Ok(ListPromptsResult { next_cursor, ..ListPromptsResult::with_all_items(prompts) })
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, context: Context) -> Result<GetPromptResponse, ErrorData> {
+        let (snapshot, caller) = self.view(&context).await?;
+        Ok(skills::instructions(&snapshot, &caller, &request.name).await?.into())
+    }
+
     async fn list_skills(
         &self,
         request: Option<PaginatedRequestParams>,
@@ -159,7 +173,7 @@ impl ServerHandler for Server {
     }
 
     fn accepted_subscription_filter(&self, _requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        Some(SubscriptionFilter::builder().tools_list_changed().resources_list_changed().build())
+        Some(SubscriptionFilter::builder().tools_list_changed().resources_list_changed().prompts_list_changed().build())
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
@@ -173,6 +187,7 @@ impl ServerHandler for Server {
             // The sink refuses what the client did not ask for.
             let _ = context.sink().notify_tool_list_changed().await;
             let _ = context.sink().notify_resource_list_changed().await;
+            let _ = context.sink().notify_prompt_list_changed().await;
         }
     }
 
@@ -182,6 +197,7 @@ impl ServerHandler for Server {
         tokio::spawn(async move {
             while changes.changed().await.is_ok() && peer.notify_tool_list_changed().await.is_ok() {
                 let _ = peer.notify_resource_list_changed().await;
+                let _ = peer.notify_prompt_list_changed().await;
             }
         });
     }

@@ -1,4 +1,4 @@
-//! Instruction skills, as resources and as entries of the skills extension.
+//! Instruction skills, as entries of the skills extension and, for clients without it, as resources and prompts.
 //!
 //! A file is `skill://NAME/PATH`. The extension wants the last folder to be the front matter's `name`,
 //! so a skill that is registered under another name is also at `skill://NAME/FRONT-MATTER-NAME/PATH`.
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use base64::Engine;
 use rmcp::ErrorData;
 use rmcp::model::{
-    ReadResourceResult, Resource, ResourceContents, SKILL_MD, Skill, SkillFrontmatter, SkillResource,
+    GetPromptResult, Prompt, PromptMessage, Role, ReadResourceResult, Resource, ResourceContents, SKILL_MD, Skill, SkillFrontmatter, SkillResource,
     SkillResources,
 };
 use skillquay_model::{File, paths, sha256_hex};
@@ -43,6 +43,20 @@ pub(super) fn resource(served: &Served) -> Resource {
     Resource::new(uri(&[&spec.name], SKILL_MD), &spec.name)
         .with_description(&spec.description)
         .with_mime_type(MARKDOWN)
+}
+
+pub(super) fn prompt(served: &Served) -> Prompt {
+    Prompt::new(&served.spec().name, Some(&served.spec().description), None)
+}
+
+pub(super) async fn instructions(snapshot: &Snapshot, caller: &Caller, name: &str) -> Result<GetPromptResult, ErrorData> {
+    let unknown = || ErrorData::invalid_params(format!("there is no prompt `{}`", excerpt(name, 100)), None);
+    let files = files(find(snapshot, caller, name).ok_or_else(unknown)?).await?;
+    let mut text = skill_text(&files).ok_or_else(unknown)?.to_owned();
+    if files.len() > 1 {
+        text += &format!("\n\nThe files that this skill names are the resources below {}", uri(&[name], ""));
+    }
+    Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]))
 }
 
 pub(super) async fn manifest(served: &Served) -> Result<Option<&Skill>, ErrorData> {
@@ -88,12 +102,20 @@ async fn files(served: &Served) -> Result<Vec<File>, ErrorData> {
 /// The skill that a URI starts with, and the rest of its path.
 fn locate<'a>(snapshot: &'a Snapshot, caller: &Caller, uri: &str) -> Option<(&'a Served, String)> {
     let (name, path) = uri.strip_prefix(SCHEME)?.split_once('/')?;
-    let served = snapshot.families.get(&decode(name))?.current();
-    (!served.spec().is_callable() && caller.may_use(served.spec())).then(|| (&**served, decode(path)))
+    Some((find(snapshot, caller, &decode(name))?, decode(path)))
+}
+
+fn find<'a>(snapshot: &'a Snapshot, caller: &Caller, name: &str) -> Option<&'a Served> {
+    let served = snapshot.families.get(name)?.current();
+    (!served.spec().is_callable() && caller.may_use(served.spec())).then_some(served)
+}
+
+fn skill_text(files: &[File]) -> Option<&str> {
+    files.iter().find(|file| file.path == SKILL_MD)?.text()
 }
 
 fn describe(name: &str, files: &[File]) -> Option<Skill> {
-    let text = files.iter().find(|file| file.path == SKILL_MD)?.text()?;
+    let text = skill_text(files)?;
     let yaml = File::new("front-matter.yaml", &text[markdown::front_matter(text)?.yaml]);
     let front_matter: SkillFrontmatter = serde_json::from_value(skillquay_repo::parse(&yaml).ok()?).ok()?;
     let mut folders = vec![name, &front_matter.name];
