@@ -38,7 +38,7 @@ async function call(name, input, meta = {}) {
 
 const { tools } = await client.listTools();
 const { resources } = await client.listResources();
-const files = await Promise.all(resources.map(({ uri }) => client.readResource({ uri })));
+const file = await client.readResource({ uri: resources[0]?.uri ?? "" });
 const payments = [await call("pay", { sum: 7 }), await call("pay", { sum: 7 })];
 const token = payments[0]?.token;
 
@@ -51,7 +51,9 @@ console.log(
     payments: payments.map((payment) => payment.text),
     questions,
     confirmed: token && (await call("pay", { sum: 7 }, { "skillquay/confirmation": token })).text,
-    resources: files.flatMap((file) => file.contents).map((content) => ("text" in content ? content.text : "")),
+    contrast: (await call("color_contrast", { foreground: "#000000", background: "#ffffff" })).value,
+    file: file.contents[0],
+    prompt: (await client.getPrompt({ name: "packing" })).messages[0]?.content,
   }),
 );
 await client.close();

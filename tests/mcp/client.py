@@ -41,11 +41,10 @@ async def main(kind: str, target: str, detail: str) -> dict[str, object]:
         except MCPError as error:
             unknown = error.code
         skills = client.extension(SkillsClientExtension)
-        # The client checks each file against the digest in the skill's manifest.
-        files = {
-            skill.uri: [(await skills.read_file(skill, path)).text for path in ("SKILL.md", "a list.md")]
-            for skill in (await skills.list_skills()).skills
-        }
+        listed = {skill.uri: skill for skill in (await skills.list_skills()).skills}
+        # The client checks the file against the digest in the skill's manifest.
+        file = await skills.read_file(listed["skill://packing/SKILL.md"], "a list.md")
+        colors = {"foreground": "#000000", "background": "#ffffff"}
         return {
             "protocol": client.protocol_version,
             "tools": [tool.name for tool in (await client.list_tools()).tools],
@@ -54,7 +53,9 @@ async def main(kind: str, target: str, detail: str) -> dict[str, object]:
             "unknown": unknown,
             "payments": [text_of(await client.call_tool("pay", {"sum": 7})) for _ in range(2)],
             "questions": questions,
-            "skills": files,
+            "skills": list(listed),
+            "file": file.text,
+            "contrast": (await client.call_tool("color_contrast", colors)).structured_content,
         }
 
 

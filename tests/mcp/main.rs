@@ -5,6 +5,7 @@ mod server;
 #[path = "../support/mod.rs"]
 mod support;
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use reqwest::Method;
@@ -29,7 +30,7 @@ const GUIDE: &str =
     "---\nname: packing\ndescription: Advises on what to pack.\n---\nSee [the list](a%20list.md).\n";
 
 fn repository() -> Scratch {
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_example_skills();
     scratch.write("skills/add/handler.py", ADD).write("skills/add/skill.yaml", "name: math.add\n");
     scratch.write("skills/pay/handler.ts", PAY).write("skills/pay/skill.yaml", "sensitive: true\n");
     scratch.write("skills/packing/SKILL.md", GUIDE).write("skills/packing/a list.md", "Coat, 雨伞\n");
@@ -45,7 +46,9 @@ fn client(program: &str, script: &str, args: &[&str]) -> Value {
 
 #[track_caller]
 fn assert_tools_work(seen: &Value) {
-    assert_eq!(seen["tools"], json!(["math_add", "pay"]));
+    let tools = seen["tools"].as_array().unwrap();
+    assert!(tools.contains(&json!("math_add")) && !tools.contains(&json!("packing")), "{seen}");
+    assert_eq!(seen["contrast"]["level"], "AAA");
     assert_eq!(seen["sum"], json!({"total": 5}));
     assert!(seen["invalid"].as_str().unwrap().starts_with("validation_error: "), "{seen}");
     assert_eq!(seen["unknown"], -32602);
@@ -67,7 +70,8 @@ fn the_python_client_uses_tools_and_skills() {
         assert_eq!(seen["protocol"], "2026-07-28");
         assert_tools_work(&seen);
         assert_the_user_decides(&seen);
-        assert_eq!(seen["skills"], json!({"skill://packing/SKILL.md": [GUIDE, "Coat, 雨伞\n"]}));
+        assert_eq!(seen["skills"], json!(["skill://packing/SKILL.md", "skill://release-notes/SKILL.md"]));
+        assert_eq!(seen["file"], "Coat, 雨伞\n");
     }
 }
 
@@ -81,7 +85,8 @@ fn the_typescript_client_uses_tools_and_resources() {
     let server = Server::start(&scratch, &[]);
     let seen = client("node", "client.mjs", &["http", &format!("{}/mcp", server.url), &server.token]);
     assert_tools_work(&seen);
-    assert_eq!(seen["resources"], json!([GUIDE]));
+    assert_eq!(seen["file"]["text"], GUIDE);
+    assert!(seen["prompt"]["text"].as_str().unwrap().starts_with(GUIDE));
     // Without a session the server cannot ask, so the application repeats the call with the token.
     assert!(seen["payments"][0].as_str().unwrap().starts_with("confirmation_required"));
     assert_eq!(seen["confirmed"], "\"paid 7\"");
@@ -124,7 +129,6 @@ fn a_key_and_an_origin_limit_what_is_offered() {
 
 #[test]
 fn a_subscriber_hears_of_a_deploy() {
-    use std::io::{BufRead, BufReader};
     let scratch = repository();
     let server = Server::start(&scratch, &[]);
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});

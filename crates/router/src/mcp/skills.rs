@@ -8,8 +8,8 @@ use std::sync::Arc;
 use base64::Engine;
 use rmcp::ErrorData;
 use rmcp::model::{
-    GetPromptResult, Prompt, PromptMessage, Role, ReadResourceResult, Resource, ResourceContents, SKILL_MD, Skill, SkillFrontmatter, SkillResource,
-    SkillResources,
+    GetPromptResult, Prompt, PromptMessage, ReadResourceResult, Resource, ResourceContents, Role, SKILL_MD,
+    Skill, SkillFrontmatter, SkillResource, SkillResources,
 };
 use skillquay_model::{File, paths, sha256_hex};
 use skillquay_repo::markdown;
@@ -49,7 +49,11 @@ pub(super) fn prompt(served: &Served) -> Prompt {
     Prompt::new(&served.spec().name, Some(&served.spec().description), None)
 }
 
-pub(super) async fn instructions(snapshot: &Snapshot, caller: &Caller, name: &str) -> Result<GetPromptResult, ErrorData> {
+pub(super) async fn instructions(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    name: &str,
+) -> Result<GetPromptResult, ErrorData> {
     let unknown = || ErrorData::invalid_params(format!("there is no prompt `{}`", excerpt(name, 100)), None);
     let files = files(find(snapshot, caller, name).ok_or_else(unknown)?).await?;
     let mut text = skill_text(&files).ok_or_else(unknown)?.to_owned();
