@@ -16,7 +16,7 @@ const SHORTEST_VALUE: usize = 10;
 
 /// Starts of values that are random but public: hashes, and keys made for browsers. Web tokens
 /// and Stripe's test keys are left to their shapes, which can tell the samples.
-const NOT_SECRET: [&str; 14] = [
+const NOT_SECRET: [&str; 15] = [
     "sha1",
     "sha256",
     "sha384",
@@ -26,6 +26,7 @@ const NOT_SECRET: [&str; 14] = [
     "pk.",
     "pk-",
     "phc_",
+    "sqpk_",
     "sb_publishable_",
     "eyJ",
     "sk_test_",

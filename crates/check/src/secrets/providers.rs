@@ -4,7 +4,7 @@
 use super::checksum;
 use super::shape::{Shape, shape, verified};
 
-pub(super) static TOKENS: [Shape; 157] = [
+pub(super) static TOKENS: [Shape; 159] = [
     // Model providers and the services around them.
     shape("an Anthropic API key", "sk-ant-", r"[a-z]+\d\d-[\w-]{40,}"),
     shape("an OpenAI API key", "sk-proj-", r"[\w-]{40,}"),
@@ -168,6 +168,9 @@ pub(super) static TOKENS: [Shape; 157] = [
     shape("a New Relic API key", "NRAK-", "[A-Z0-9]{27}"),
     shape("a Dynatrace token", "dt0c01.", r"[A-Z0-9]{24}\.[A-Z0-9]{64}"),
     shape("a PostHog personal key", "phx_", "[[:alnum:]]{40,}"),
+    // Our own.
+    shape("a Skillquay router token", "skq_", "[a-z]+_[a-f0-9]{48}"),
+    shape("a Skillquay signing key", "sqsk_", "[a-f0-9]{64}"),
     // Any issuer.
     verified("a JSON Web Token", "eyJ", r"[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}", checksum::web_token),
 ];
