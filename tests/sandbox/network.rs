@@ -1,5 +1,5 @@
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, UdpSocket};
+use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::os::unix::net::{UnixDatagram, UnixListener};
 
 use crate::Probe;
@@ -8,14 +8,20 @@ use crate::Probe;
 fn listen(address: &str) -> u16 {
     let listener = TcpListener::bind((address, 0)).unwrap();
     let port = listener.local_addr().unwrap().port();
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-            let _ =
-                stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 5\r\n\r\nhello");
-        }
-    });
+    // Clients may try this first for `localhost`, and must not meet a stranger there.
+    let ipv6 = TcpListener::bind(("::1", port));
+    if ipv6.as_ref().is_err_and(|error| error.kind() == ErrorKind::AddrInUse) {
+        return listen(address);
+    }
+    for listener in ipv6.into_iter().chain([listener]) {
+        std::thread::spawn(move || listener.incoming().flatten().for_each(greet));
+    }
     port
+}
+
+fn greet(mut stream: TcpStream) {
+    BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+    let _ = stream.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: 5\r\n\r\nhello");
 }
 
 fn urllib(host: &str, port: u16) -> String {

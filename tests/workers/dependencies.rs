@@ -105,9 +105,9 @@ fn httpx_reaches_a_granted_host() {
     let source = "import httpx\n\nasync def execute(url: str) -> list[int]:\n    \
                   async with httpx.AsyncClient() as client:\n        \
                   return [httpx.get(url).status_code, (await client.get(url)).status_code]\n";
-    let manifest = "name: it\ndependencies: [httpx]\nscope: [network:localhost]\n";
+    let manifest = "name: it\ndependencies: [httpx]\nscope: [network:127.0.0.1]\n";
     let scratch = skill(&[("handler.py", source), ("skill.yaml", manifest)]);
-    let url = npm_registry("it", &scratch.root.join("skills")).replace("127.0.0.1", "localhost");
+    let url = npm_registry("it", &scratch.root.join("skills"));
     let input = json!({"url": url}).to_string();
     assert_eq!(run_with_wheels(&scratch, "httpx", &input).exits(0).json(), json!([200, 200]));
 }

@@ -52,6 +52,14 @@ pub struct CallContext<'a> {
     pub caller: &'a str,
 }
 
+/// Whether this machine has an interpreter for the skill's handler, if it needs one. Nothing is installed.
+pub async fn check_runtime(spec: &Spec) -> Result<()> {
+    let Some(handler) = spec.hosted_handler() else { return Ok(()) };
+    let folder = tempfile::tempdir()?;
+    let session = Session::open(&Options { sandbox: false, ..Options::new(folder.path()) })?;
+    Runtimes::default().find(handler.language, &spec.runtime, &session).await.map(drop)
+}
+
 /// One version of a skill, ready for calls. Its workers and files go when it is dropped.
 pub struct Program {
     lane: Arc<Lane>,

@@ -114,7 +114,7 @@ impl Runtimes {
         found.dedup();
         let found = if found.is_empty() { "none".to_owned() } else { found.join(", ") };
         let needed = wanted.version.clone().unwrap_or_else(|| format!(">={}", engine.oldest()));
-        let help = format!("put a suitable {name}, {} or newer, on the router's `PATH`", engine.oldest());
+        let help = format!("put a suitable {name}, {} or newer, on `PATH`", engine.oldest());
         Err(Failure::new(format!("the handler needs {name} `{needed}`; found {found}"), help).into())
     }
 }
