@@ -127,16 +127,62 @@ fn a_key_and_an_origin_limit_what_is_offered() {
     );
 }
 
+/// An ordinary call takes a shortcut past rmcp, but not one whose `Accept` has a weight.
+#[test]
+fn the_shortcut_answers_as_rmcp_does() {
+    let scratch = repository();
+    scratch.write(
+        "skills/quote/handler.py",
+        "def execute() -> str:\n    'Quotes a word.'\n    return '\"天\"'\n",
+    );
+    scratch.run(&["ship"]).exits(0);
+    let server = Server::start(&scratch, &[]);
+    let calls = [
+        ("math_add", json!({"a": 1})),
+        ("math_add", json!({})),
+        ("math_add", json!([])),
+        ("quote", json!({})),
+        ("absent", json!({})),
+    ];
+    let (current, earlier) = ("2026-07-28", "2025-11-25");
+    let variants = [
+        (current, current_meta(), "tools/call"),
+        (current, current_meta(), "ping"),
+        (current, json!({}), "tools/call"),
+        (earlier, json!({}), "tools/call"),
+        (earlier, current_meta(), "tools/call"),
+        ("2020-01-01", json!({}), "tools/call"),
+    ];
+    for (name, arguments) in calls {
+        for (version, meta, method) in &variants {
+            let params = json!({"name": name, "arguments": arguments, "_meta": meta});
+            let [short, long] = ["", ";q=1"].map(|weight| {
+                let accept = format!("application/json, text/event-stream{weight}").parse().unwrap();
+                let sent = request(&server, &server.token, "tools/call", params.clone())
+                    .headers([(reqwest::header::ACCEPT, accept)].into_iter().collect())
+                    .header("MCP-Protocol-Version", *version)
+                    .header("Mcp-Method", *method);
+                let reply = Reply::of(sent.header("Mcp-Name", name));
+                (reply.status, serde_json::from_str(&reply.text).unwrap_or(Value::String(reply.text)))
+            });
+            assert_eq!(short, long, "{version} {method} {params}");
+        }
+    }
+}
+
+fn current_meta() -> Value {
+    json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}})
+}
+
 #[test]
 fn a_subscriber_hears_of_a_deploy() {
     let scratch = repository();
     let server = Server::start(&scratch, &[]);
-    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
     let listen = request(
         &server,
         &server.token,
         "subscriptions/listen",
-        json!({"_meta": meta, "notifications": {"toolsListChanged": true}}),
+        json!({"_meta": current_meta(), "notifications": {"toolsListChanged": true}}),
     );
     let stream = listen
         .header("MCP-Protocol-Version", "2026-07-28")

@@ -8,6 +8,7 @@ use axum::body::Body;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, Request, State};
 use axum::http::header::CONTENT_TYPE;
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
@@ -29,7 +30,8 @@ pub(super) async fn execute(
     name: Result<Path<String>, PathRejection>,
     request: Request,
 ) -> Result<Response, Response> {
-    let (call, body) = read(caller, request).await?;
+    let (parts, body) = request.into_parts();
+    let (call, body) = read(caller, &parts, body).await?;
     let result = async {
         let target = app.gateway.find(&name.map_err(malformed)?, &call.caller).await?;
         app.gateway.call(&target, body, &call).await
@@ -43,7 +45,8 @@ pub(super) async fn command(
     Authenticated(caller): Authenticated,
     request: Request,
 ) -> Result<Response, Response> {
-    let (call, body) = read(caller, request).await?;
+    let (parts, body) = request.into_parts();
+    let (call, body) = read(caller, &parts, body).await?;
     let result = async {
         let line = command_line(body)?;
         let (name, arguments) = slash::split(&line);
@@ -64,6 +67,14 @@ pub(super) async fn command(
     }
     .await;
     Ok(respond(result, call))
+}
+
+pub(super) async fn mcp(State(app): Shared, request: Request) -> Result<Response, Response> {
+    let (parts, body) = request.into_parts();
+    app.mcp.check_origin(&parts.headers).map_err(IntoResponse::into_response)?;
+    let caller = app.authenticate(&parts.headers).await.map_err(IntoResponse::into_response)?;
+    let (call, body) = read(caller, &parts, body).await?;
+    Ok(app.mcp.handle(parts, body, call).await)
 }
 
 pub(super) async fn completions(
@@ -95,10 +106,9 @@ fn command_line(body: Bytes) -> Result<String, CallError> {
     })
 }
 
-async fn read(caller: Arc<Caller>, request: Request) -> Result<(Call, Bytes), Response> {
-    let call = headers::read_call(caller, request.headers()).map_err(IntoResponse::into_response)?;
-    let body =
-        tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES)).await;
+async fn read(caller: Arc<Caller>, request: &Parts, body: Body) -> Result<(Call, Bytes), Response> {
+    let call = headers::read_call(caller, &request.headers).map_err(IntoResponse::into_response)?;
+    let body = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, MAX_BODY_BYTES)).await;
     match body {
         Ok(Ok(body)) => Ok((call, body)),
         // The only other cause is a lost connection, and then nobody reads the reply.

@@ -60,7 +60,7 @@ pub(crate) fn routes(
         .route("/skills/{name}/files/{*path}", get(browse::file))
         .route("/summary", get(browse::summary))
         .route("/openapi.json", get(browse::openapi))
-        .route("/mcp", any(serve_mcp))
+        .route("/mcp", any(calls::mcp))
         .route("/metrics", get(metrics))
         .route("/healthz", get(async || Json(json!({"status": "ok"}))))
         .merge(registry.layer(from_fn_with_state(app.clone(), guard_registry)).with_state(()))
@@ -119,12 +119,6 @@ async fn guard_registry(
         tracing::warn!("cannot load the new revision: {error:#}");
     }
     response
-}
-
-async fn serve_mcp(State(app): Shared, request: Request) -> Result<Response, CallError> {
-    app.mcp.check_origin(request.headers())?;
-    let call = headers::read_call(app.authenticate(request.headers()).await?, request.headers())?;
-    Ok(app.mcp.handle(request, call).await)
 }
 
 async fn metrics(State(app): Shared, Authenticated(caller): Authenticated) -> Result<Response, CallError> {

@@ -64,7 +64,7 @@ pub(super) async fn call(
 }
 
 /// `_meta` says what headers say over plain HTTP, since stdio has none.
-fn read_meta(call: &mut Call, meta: &MetaObject) -> Result<(), CallError> {
+pub(super) fn read_meta(call: &mut Call, meta: &MetaObject) -> Result<(), CallError> {
     let read = |key| {
         meta.get(key).and_then(Value::as_str).map(|text| headers::text(key, text.as_bytes())).transpose()
     };
@@ -124,7 +124,7 @@ fn success(answer: Answer) -> CallToolResult {
 }
 
 /// The error is not `structuredContent`, which clients would check against the tool's output schema.
-fn failure(error: CallError) -> CallToolResult {
+pub(super) fn failure(error: CallError) -> CallToolResult {
     let text = match (&error.confirmation, error.retry_after) {
         (Some(_), _) => {
             "the skill is sensitive, and this client cannot ask the user to approve the call".to_owned()

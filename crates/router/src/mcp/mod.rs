@@ -1,6 +1,7 @@
 //! MCP: callable skills as tools, and instruction skills through the skills extension.
 
 mod call;
+mod shortcut;
 mod skills;
 mod tools;
 mod transport;

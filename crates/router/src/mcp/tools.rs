@@ -10,8 +10,15 @@ use skillquay_model::Spec;
 use crate::access::Caller;
 use crate::snapshot::{Snapshot, Target};
 
-/// By the tool's name. A definition is made when it is first listed.
-pub(crate) struct Tools(BTreeMap<String, (Target, OnceLock<Option<Tool>>)>);
+/// By the tool's name.
+pub(crate) struct Tools(BTreeMap<String, Slot>);
+
+/// What is known of a tool beyond its target is worked out on first use.
+struct Slot {
+    target: Target,
+    definition: OnceLock<Option<Tool>>,
+    is_ordinary: OnceLock<bool>,
+}
 
 impl Tools {
     pub(super) fn of(snapshot: &Snapshot) -> &Self {
@@ -20,28 +27,31 @@ impl Tools {
             let targets: Vec<_> = all.filter(|target| target.served.spec().can_execute()).collect();
             let names: Vec<_> = targets.iter().map(|target| target.served.spec().name.as_str()).collect();
             let names = skillquay_codegen::tool_names(&names);
-            Self(
-                names
-                    .into_iter()
-                    .zip(targets)
-                    .map(|(name, target)| (name, (target, OnceLock::new())))
-                    .collect(),
-            )
+            let slot = |target| Slot { target, definition: OnceLock::new(), is_ordinary: OnceLock::new() };
+            Self(names.into_iter().zip(targets.into_iter().map(slot)).collect())
         })
     }
 
     pub(super) fn target(&self, name: &str) -> Option<Target> {
-        self.0.get(name).map(|(target, _)| target.clone())
+        self.0.get(name).map(|slot| slot.target.clone())
+    }
+
+    /// The target of a tool that needs no confirmation, and has no argument to check against a header.
+    pub(super) fn ordinary(&self, name: &str) -> Option<Target> {
+        let Slot { target, is_ordinary, .. } = self.0.get(name)?;
+        let spec = target.served.spec();
+        let check = || !spec.sensitive && !json!(spec.input).to_string().contains("x-mcp-header");
+        is_ordinary.get_or_init(check).then(|| target.clone())
     }
 
     /// There is none for a skill whose input cannot be an object.
     pub(super) fn definition(&self, name: &str) -> Option<&Tool> {
-        let (target, definition) = self.0.get(name)?;
+        let Slot { target, definition, .. } = self.0.get(name)?;
         definition.get_or_init(|| define(name, target.served.spec())).as_ref()
     }
 
     pub(super) fn visible_to<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = (&'a str, &'a Tool)> {
-        let allowed = self.0.iter().filter(|(_, (target, _))| caller.may_use(target.served.spec()));
+        let allowed = self.0.iter().filter(|(_, slot)| caller.may_use(slot.target.served.spec()));
         allowed.filter_map(|(name, _)| Some((name.as_str(), self.definition(name)?)))
     }
 }

@@ -6,8 +6,10 @@ use anyhow::Result;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::HeaderMap;
-use axum::http::header::ORIGIN;
-use axum::response::Response;
+use axum::http::header::{CONTENT_TYPE, ORIGIN};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -15,21 +17,23 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::sync::watch;
 use url::Url;
 
-use super::Server;
+use super::{Server, shortcut};
 use crate::access::Caller;
 use crate::engine::MAX_BODY_BYTES;
 use crate::gateway::{Call, Gateway};
+use crate::http::headers::JSON;
 use crate::{CallError, ErrorCode};
 
 /// It keeps no sessions, so any of several routers can answer any request.
 pub(crate) struct Http {
     service: StreamableHttpService<Server, NeverSessionManager>,
+    gateway: Arc<Gateway>,
     origins: Vec<String>,
 }
 
 impl Http {
     pub(crate) fn new(gateway: Arc<Gateway>, origins: Vec<String>, stopping: watch::Receiver<bool>) -> Self {
-        let server = Server { gateway, owner: None, stopping };
+        let server = Server { gateway: gateway.clone(), owner: None, stopping };
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
@@ -38,6 +42,7 @@ impl Http {
             .disable_allowed_hosts();
         Self {
             service: StreamableHttpService::new(move || Ok(server.clone()), Arc::default(), config),
+            gateway,
             origins,
         }
     }
@@ -59,9 +64,12 @@ impl Http {
         ))
     }
 
-    pub(crate) async fn handle(&self, mut request: Request, call: Call) -> Response {
-        request.extensions_mut().insert(call);
-        self.service.handle(request).await.map(Body::new)
+    pub(crate) async fn handle(&self, mut request: Parts, body: Bytes, call: Call) -> Response {
+        if let Some(reply) = shortcut::answer(&self.gateway, &request, &body, &call).await {
+            return ([(CONTENT_TYPE, JSON)], reply).into_response();
+        }
+        request.extensions.insert(call);
+        Box::pin(self.service.handle(Request::from_parts(request, Body::from(body)))).await.map(Body::new)
     }
 }
 
