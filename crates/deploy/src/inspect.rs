@@ -1,10 +1,14 @@
 //! Reads an environment without changing it.
 
+use std::path::Path;
+
 use anyhow::Result;
 use semver::Version;
 use serde::Serialize;
-use skillquay_registry::Record;
+use skillquay_registry::{Live, Record};
 
+use crate::git::{Checkout, withdrawals};
+use crate::plan::Retired;
 use crate::{Report, Run, Target, source};
 
 #[derive(Debug, Serialize)]
@@ -58,6 +62,14 @@ pub fn status(target: &Target) -> Result<Status> {
         note: pending.as_ref().err().map(|error| format!("cannot compare with git: {error:#}")),
         pending: pending.ok().flatten(),
     })
+}
+
+/// Tells whether a version is retired from an environment, or withdrawn as git and its remote record.
+pub fn taken_out(root: &Path, environment: &str) -> Result<impl Fn(&Live) -> bool + Sync + use<>> {
+    let retired = Retired::new(&skillquay_repo::load_config(root)?.environment(environment)?);
+    let checkout = Checkout::open(root)?;
+    let withdrawn = withdrawals::read(&checkout, checkout.sync(environment)?.as_ref(), environment)?;
+    Ok(move |live: &Live| retired.lists(&live.name, &live.version) || withdrawn.covers(live))
 }
 
 /// The newest `limit` revisions of the audit log, newest first.

@@ -18,7 +18,7 @@ mod slack;
 mod source;
 mod target;
 
-pub use inspect::{LiveSkill, Status, history, status};
+pub use inspect::{LiveSkill, Status, history, status, taken_out};
 pub use release::NewTag;
 pub use report::{Problem, Registered, Report, Skipped, short_commit};
 pub use rollback::rollback;

@@ -10,21 +10,34 @@ use skillquay_registry::{Live, Withdrawals};
 pub(crate) struct Admission<'a> {
     environment: &'a Environment,
     withdrawals: &'a Withdrawals,
-    /// By skill: what follows the `@` of each item of `retire`, or `None` for every version.
-    retired: HashMap<&'a str, Vec<Option<&'a str>>>,
+    pub retired: Retired,
+}
+
+/// By skill: what follows the `@` of each item of `retire`, or `None` for every version.
+pub(crate) struct Retired(HashMap<String, Vec<Option<String>>>);
+
+impl Retired {
+    pub fn new(environment: &Environment) -> Self {
+        let mut retired = HashMap::<_, Vec<_>>::new();
+        for item in &environment.retire {
+            // The name of an instruction skill may itself hold an `@`.
+            retired.entry(item.clone()).or_default().push(None);
+            if let Some((name, selector)) = item.rsplit_once('@') {
+                retired.entry(name.to_owned()).or_default().push(Some(selector.to_owned()));
+            }
+        }
+        Self(retired)
+    }
+
+    pub fn lists(&self, name: &str, version: &Version) -> bool {
+        let mut selectors = self.0.get(name).into_iter().flatten();
+        selectors.any(|selector| selector.as_ref().is_none_or(|selector| version::selects(selector, version)))
+    }
 }
 
 impl<'a> Admission<'a> {
     pub fn new(environment: &'a Environment, withdrawals: &'a Withdrawals) -> Self {
-        let mut retired = HashMap::<_, Vec<_>>::new();
-        for item in &environment.retire {
-            // The name of an instruction skill may itself hold an `@`.
-            retired.entry(item.as_str()).or_default().push(None);
-            if let Some((name, selector)) = item.rsplit_once('@') {
-                retired.entry(name).or_default().push(Some(selector));
-            }
-        }
-        Self { environment, withdrawals, retired }
+        Self { environment, withdrawals, retired: Retired::new(environment) }
     }
 
     /// Why no skill may be live at this version.
@@ -37,14 +50,9 @@ impl<'a> Admission<'a> {
         }
     }
 
-    pub fn is_retired(&self, name: &str, version: &Version) -> bool {
-        let mut selectors = self.retired.get(name).into_iter().flatten();
-        selectors.any(|selector| selector.is_none_or(|selector| version::selects(selector, version)))
-    }
-
     /// Why this entry may not be live.
     pub fn refuses(&self, live: &Live) -> Option<String> {
-        if self.is_retired(&live.name, &live.version) {
+        if self.retired.lists(&live.name, &live.version) {
             return Some("`retire` lists it".to_owned());
         }
         if self.withdrawals.covers(live) {

@@ -11,7 +11,7 @@ use git2::Oid;
 use skillquay_model::{Change, ReleasedSkill, Spec, version};
 use skillquay_registry::{Head, Live, Source};
 
-pub(crate) use self::admission::Admission;
+pub(crate) use self::admission::{Admission, Retired};
 use crate::{Problem, Registered, Report, Run, Skipped};
 
 /// The entries that should be live, whatever is live now.

@@ -57,7 +57,7 @@ impl Search<'_> {
                 let kept = self.already_live(name, tag);
                 wish.wanted.extend(kept.map(|live| Wish::keep(live.clone())));
                 is_newest &= kept.is_none();
-                kept.is_none() && (is_newest || !self.admission.is_retired(name, &tag.version))
+                kept.is_none() && (is_newest || !self.admission.retired.lists(name, &tag.version))
             });
             if !names.is_empty()
                 && let Some((commit, skills)) = self.open(tag, &mut wish.errors)?

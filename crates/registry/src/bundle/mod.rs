@@ -52,19 +52,18 @@ impl Bundle {
     pub fn encode(&self) -> Result<Vec<u8>> {
         self.check()?;
         let manifest = serde_json::to_vec(&Manifest { format: BUNDLE_FORMAT, root: self.root.clone() })?;
-        let mut files: Vec<_> = self.files.iter().collect();
-        files.sort_by_key(|file| &file.path);
-        let mut archive = tar::Builder::new(Vec::new());
-        for file in [&File::new(MANIFEST, manifest)].into_iter().chain(files) {
-            let mut header = tar::Header::new_gnu();
-            header.set_entry_type(tar::EntryType::Regular);
-            header.set_mode(if file.executable { 0o755 } else { 0o644 });
-            header.set_size(file.bytes().len() as u64);
-            header.set_uid(0);
-            header.set_gid(0);
-            archive.append_data(&mut header, &file.path, file.bytes())?;
-        }
-        gzip(&archive.into_inner()?)
+        let manifest = File::new(MANIFEST, manifest);
+        let mut files: Vec<_> = self.files.iter().map(|file| (file.path.as_str(), file)).collect();
+        files.sort_by_key(|(path, _)| *path);
+        archive([(MANIFEST, &manifest)].into_iter().chain(files))
+    }
+
+    /// An archive of the skill's folder alone, with paths from there and no manifest, for other tools to unpack.
+    pub fn encode_own_files(&self) -> Result<Vec<u8>> {
+        self.check()?;
+        let mut files: Vec<_> = self.own_files().collect();
+        files.sort_by_key(|(path, _)| *path);
+        archive(files)
     }
 
     /// Refuses links, devices, paths that leave the bundle, and anything over the limits.
@@ -157,6 +156,22 @@ fn write_new(folder: &Path, file: &File) -> Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if file.executable { 0o755 } else { 0o644 });
     Ok(options.write(true).create_new(true).open(folder.join(&file.path))?.write_all(file.bytes())?)
+}
+
+/// Every tar reader knows ustar headers. Only a path that does not fit one gets a GNU long name.
+fn archive<'a>(files: impl IntoIterator<Item = (&'a str, &'a File)>) -> Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (path, file) in files {
+        let fits = tar::Header::new_ustar().set_path(path).is_ok();
+        let mut header = if fits { tar::Header::new_ustar() } else { tar::Header::new_gnu() };
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_mode(if file.executable { 0o755 } else { 0o644 });
+        header.set_size(file.bytes().len() as u64);
+        header.set_uid(0);
+        header.set_gid(0);
+        archive.append_data(&mut header, path, file.bytes())?;
+    }
+    gzip(&archive.into_inner()?)
 }
 
 /// Setting up a compressor costs more than compressing a small skill, so each thread keeps one.

@@ -44,6 +44,16 @@ fn files_survive_the_trip_to_disk() {
 }
 
 #[test]
+fn the_folder_alone_is_a_plain_ustar_archive() {
+    let long = format!("{}/notes.md", "deep".repeat(30));
+    let bytes = bundle(&["lib/y.py", &format!("skills/a/{long}")]).encode_own_files().unwrap();
+    let mut archive = tar::Archive::new(GzDecoder::new(bytes.as_slice()));
+    let members = archive.entries().unwrap().raw(true);
+    let paths: Vec<_> = members.map(|member| member.unwrap().path_bytes().into_owned()).collect();
+    assert_eq!(paths, [long.into_bytes()]);
+}
+
+#[test]
 fn unsafe_members_are_refused() {
     use tar::EntryType::{Regular, Symlink};
     assert!(Bundle::decode(&archive_with("fine", Regular, 0)).is_ok());
