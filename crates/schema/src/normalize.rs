@@ -177,10 +177,10 @@ impl Rewriter<'_> {
 }
 
 fn allow_null(object: &mut Object) {
-    for (keyword, null) in [("type", json!("null")), ("enum", Value::Null)] {
+    for (keyword, entry) in [("type", json!("null")), ("enum", Value::Null)] {
         match object.get_mut(keyword) {
-            Some(Value::Array(members)) if !members.contains(&null) => members.push(null),
-            Some(single @ Value::String(_)) if *single != null => *single = json!([single.take(), null]),
+            Some(Value::Array(members)) if !members.contains(&entry) => members.push(entry),
+            Some(single @ Value::String(_)) if *single != entry => *single = json!([single.take(), entry]),
             _ => {}
         }
     }

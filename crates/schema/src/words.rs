@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 const LONGEST_VALUE: usize = 80;
+const LONGEST_CUT_WORD: usize = 12;
 const LONGEST_SERIES: usize = 20;
 
 /// A value as JSON in backticks, cut short if it is long.
@@ -12,9 +13,16 @@ pub(crate) fn quote(value: &Value) -> String {
 
 /// Text in backticks, on one line, cut short if it is long.
 pub(crate) fn code(text: &str) -> String {
-    let shown: String =
+    let mut shown: String =
         text.chars().take(LONGEST_VALUE).map(|char| if char.is_control() { ' ' } else { char }).collect();
-    format!("`{shown}{}`", if text.chars().nth(LONGEST_VALUE).is_some() { "…" } else { "" })
+    if text.chars().nth(LONGEST_VALUE).is_some() {
+        // A secret that is cut in two can no longer be found and masked, so little of the last word is kept.
+        let word =
+            shown.trim_end_matches(|char: char| char.is_ascii_alphanumeric() || "-_+/=.".contains(char));
+        shown.truncate(word.len() + LONGEST_CUT_WORD);
+        shown.push('…');
+    }
+    format!("`{shown}`")
 }
 
 /// `a, b or c`. A long series ends with the number left out.

@@ -94,10 +94,10 @@ impl Differences<'_> {
             .collect();
         for pattern in &patterns {
             let keys = Keys::Matching(pattern.clone());
-            let terms = both.map(|variant| each_of(variant, &keys));
+            let terms = [both, [both[1], both[0]]].map(|[one, other]| self.standing_for(&keys, one, other));
             if terms.iter().all(|terms| !terms.is_empty()) {
                 let inside = place.step(member(&place.path, &format!("/{pattern}/")), Step::Member(keys));
-                self.queue.push_back((inside, terms.map(|terms| self.solver.terms.all(terms))));
+                self.queue.push_back((inside, terms.map(|terms| self.solver.terms.any(terms))));
             }
         }
         let names = both.iter().flat_map(|variant| variant.properties.keys().cloned()).collect();
@@ -123,6 +123,23 @@ impl Differences<'_> {
         let each = by_role(self.side, others)[1].filter(|_| !is_ignored);
         let rule = each.map(|each| self.solver.terms.add(Term::Members { keys, each }));
         self.constraint(place, what, rule);
+    }
+
+    /// What `variant` asks of the properties that a pattern selects. If it lacks that pattern, those
+    /// that `other` lacks take its place, or else what it asks of all the rest.
+    fn standing_for(&mut self, pattern: &Keys, variant: &Variant, other: &Variant) -> Vec<Id> {
+        let own = each_of(variant, pattern);
+        if !own.is_empty() {
+            return vec![self.solver.terms.all(own)];
+        }
+        let stand_ins = variant.parts.values().filter_map(|part| match &**part {
+            Term::Members { keys: keys @ Keys::Matching(_), each } => {
+                each_of(other, keys).is_empty().then_some(*each)
+            }
+            Term::Members { keys: Keys::Other { .. }, each } => (*each != FALSE).then_some(*each),
+            _ => None,
+        });
+        stand_ins.collect()
     }
 
     pub fn items(&mut self, place: &Rc<Place>, both: [&Variant; 2]) {

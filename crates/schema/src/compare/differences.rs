@@ -1,6 +1,6 @@
 //! Walks two schemas side by side, and says what differs at each position.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +8,6 @@ use serde_json::Value;
 use skillquay_model::Side;
 
 use super::pairing::{pairs, tags};
-use super::phrases::{Clauses, Predicate};
 use super::variants::{Variant, contains, listed, variants};
 use super::{by_role, receiver_view, whole};
 use crate::kinds::Kinds;
@@ -18,6 +17,8 @@ use crate::words::{code, quote, series, subject};
 
 /// At how many paths the changes of one shared definition are listed.
 const MOST_VISITS: usize = 8;
+/// A union of more variants counts as such a definition.
+const SMALL_UNION: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Nature {
@@ -105,9 +106,15 @@ impl<'a> Differences<'a> {
         self.add(place, &place.path, Nature::Constraint, message, rule);
     }
 
-    fn position(&mut self, place: &Rc<Place>, [old, new]: [Id; 2]) -> Answer<()> {
+    fn position(&mut self, place: &Rc<Place>, terms: [Id; 2]) -> Answer<()> {
         self.solver.spend(20 + place.path.len())?;
-        let (old, new) = (variants(self.solver, old)?, variants(self.solver, new)?);
+        if self.visits.get(&terms[..]).is_some_and(|visits| *visits >= MOST_VISITS) {
+            return Ok(());
+        }
+        let (old, new) = (variants(self.solver, terms[0])?, variants(self.solver, terms[1])?);
+        if old.len().max(new.len()) > SMALL_UNION {
+            *self.visits.entry(terms.to_vec()).or_default() += 1;
+        }
         let kinds = [&old, &new].map(|all| all.iter().map(|variant| variant.kinds).collect::<Kinds>());
         let values = [listed(&old), listed(&new)];
         let is_listed = values.iter().any(Option::is_some);
@@ -220,80 +227,6 @@ impl<'a> Differences<'a> {
         }
         Ok(())
     }
-
-    fn annotations(&mut self, place: &Place, [old, new]: [&Variant; 2]) {
-        let keywords = |one, other| {
-            let notes = only_in(one, other).filter_map(|(_, term)| match term {
-                Term::Note(keyword, _) => Some(keyword.clone()),
-                _ => None,
-            });
-            notes.collect::<BTreeSet<_>>()
-        };
-        let (lost, gained) = (keywords(old, new), keywords(new, old));
-        for keyword in lost.union(&gained) {
-            let verb = match (lost.contains(keyword), gained.contains(keyword)) {
-                (true, true) => "changed",
-                (true, false) => "was removed",
-                (false, _) => "was added",
-            };
-            let message =
-                format!("the {} of {} {verb}", code(keyword), subject(&place.path, whole(self.side)));
-            self.add(place, &place.path, Nature::Annotation, message, None);
-        }
-    }
-
-    /// Bounds, lengths, patterns and the like.
-    fn assertions(&mut self, place: &Place, [old, new]: [&Variant; 2], kinds: Kinds) {
-        let predicates = |one, other| -> Vec<_> {
-            let relevant = only_in(one, other).filter(|(_, term)| term.concerns().meets(kinds));
-            relevant.filter_map(|(id, term)| Some((id, Predicate::of(term)?))).collect()
-        };
-        let mut lost = predicates(old, new);
-        for (id, now) in predicates(new, old) {
-            let before =
-                lost.iter().position(|(_, before)| before.topic == now.topic).map(|at| lost.remove(at));
-            let rule = by_role(self.side, [before.as_ref().map(|(id, _)| *id), Some(id)])[1];
-            let before = before.map(|(_, before)| format!(", where it had to {}", before.infinitive()));
-            self.constraint(
-                place,
-                &format!("must now {}{}", now.infinitive(), before.unwrap_or_default()),
-                rule,
-            );
-        }
-        for (id, before) in lost {
-            let rule = by_role(self.side, [Some(id), None])[1];
-            self.constraint(place, &format!("no longer has to {}", before.infinitive()), rule);
-        }
-    }
-
-    /// Conditions, negations and whatever else has no place of its own.
-    fn rules(&mut self, place: &Place, [old, new]: [&Variant; 2]) {
-        let clauses = Clauses { terms: &self.solver.terms, whole: whole(self.side) };
-        let rules = |one, other: &Variant| -> Vec<_> {
-            let is_rule = |term: &Term| match term {
-                Term::Members { keys: keys @ Keys::Matching(_), .. } => {
-                    super::children::each_of(other, keys).is_empty()
-                }
-                Term::Kinds(_) | Term::Values(_) => false,
-                term => {
-                    term.concerns() == Kinds::ALL || matches!(term, Term::Names(_) | Term::Contains { .. })
-                }
-            };
-            let rules = only_in(one, other).filter(|(_, term)| is_rule(term));
-            rules.map(|(id, _)| (id, clauses.of(id, &place.path, 0))).collect()
-        };
-        let (lost, gained) = (rules(old, new), rules(new, old));
-        let binds = by_role(self.side, [false, true]);
-        for (these, others, verb, binds) in
-            [(&lost, &gained, "lost the", binds[0]), (&gained, &lost, "gained the", binds[1])]
-        {
-            for (id, clause) in these {
-                if !clause.is_empty() && others.iter().all(|(_, other)| other != clause) {
-                    self.constraint(place, &format!("{verb} rule that {clause}"), binds.then_some(*id));
-                }
-            }
-        }
-    }
 }
 
 /// An old variant and a new one that share values.
@@ -304,8 +237,4 @@ pub(super) struct Pair<'a> {
     pub partners: Vec<&'a Variant>,
     /// Whether the new variant is paired with other old ones too.
     pub is_merged: bool,
-}
-
-fn only_in<'a>(one: &'a Variant, other: &Variant) -> impl Iterator<Item = (Id, &'a Term)> {
-    one.parts.iter().filter(|(id, _)| !other.parts.contains_key(id)).map(|(id, term)| (*id, &**term))
 }

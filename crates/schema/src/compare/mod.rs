@@ -6,10 +6,12 @@
 mod canonical;
 mod children;
 mod differences;
+mod keywords;
 mod pairing;
 mod phrases;
 mod variants;
 
+use jsonschema::canonical::Containment;
 use serde_json::Value;
 use skillquay_model::{Bump, Change, Side};
 
@@ -20,6 +22,8 @@ use crate::solve::{Answer, Claim, Lack, Solver, View};
 use crate::{Validator, normalize};
 
 const UNPROVED: &str = "could not be proved safe";
+/// In bytes of JSON. The jsonschema crate's containment cannot be given a budget.
+const LARGEST_SECOND_OPINION: usize = 4_096;
 
 /// Every difference between two versions of one side of a contract, breaks first.
 pub fn compare(side: Side, old: &Value, new: &Value) -> Vec<Change> {
@@ -38,7 +42,7 @@ pub fn compare(side: Side, old: &Value, new: &Value) -> Vec<Change> {
         Judge { side, solver, sender, receiver, schemas: by_role(side, [&old, &new]), validators: None };
     let only_annotations = canonical(&old, false) == canonical(&new, false);
     judge.solver.refuel();
-    let verdict = if only_annotations { Err(Lack::Impossible) } else { judge.witness(None) };
+    let verdict = if only_annotations { Err(Lack::Impossible) } else { judge.verdict() };
     judge.solver.refuel();
     let is_safe = verdict == Err(Lack::Impossible);
     if only_annotations {
@@ -80,6 +84,18 @@ fn whole(side: Side) -> &'static str {
     if side == Side::Output { "the output" } else { "the input" }
 }
 
+/// The jsonschema crate's own proof that the second schema accepts all that the first does. It gives
+/// no witness and counts undeclared properties, but it knows some rare keywords better than the solver.
+fn is_contained(schemas: [&Value; 2]) -> bool {
+    let [sender, receiver] = schemas.map(|schema| {
+        let is_small = schema.to_string().len() <= LARGEST_SECOND_OPINION;
+        is_small.then(|| jsonschema::canonical::options().offline().canonicalize(schema).ok())?
+    });
+    sender
+        .zip(receiver)
+        .is_some_and(|(sender, receiver)| matches!(receiver.covers(&sender), Ok(Containment::Yes)))
+}
+
 struct Judge<'a> {
     side: Side,
     solver: Solver,
@@ -92,6 +108,17 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// A witness to any break, or else whether there is none.
+    fn verdict(&mut self) -> Answer {
+        match self.witness(None) {
+            // With fuel to spare, it was a keyword that stopped the search, and not the size of the problem.
+            Err(Lack::Undecided) if self.solver.spend(1).is_ok() && is_contained(self.schemas) => {
+                Err(Lack::Impossible)
+            }
+            answer => answer,
+        }
+    }
+
     /// A confirmed value that the sender sends and the receiver refuses, and of which `focus` is true.
     fn witness(&mut self, focus: Option<Claim>) -> Answer {
         let goal = [View::Sender.accepts(self.sender), receiver_view(self.side).refuses(self.receiver)];
@@ -131,7 +158,7 @@ impl Judge<'_> {
         let receiver = self.validators.as_ref().and_then(|[_, receiver]| receiver.as_ref());
         let path = receiver.and_then(|receiver| receiver.first_fault(&witness)).unwrap_or_default();
         let reason = receiver.and_then(|receiver| receiver.explain(&witness)).unwrap_or_default();
-        let lead = if self.side == Side::Output { "more may be returned than before, when" } else { "now" };
+        let lead = if self.side == Side::Output { "it is no longer certain that" } else { "now" };
         Change {
             witness: Some(witness),
             ..Change::new(self.side, path, Bump::Major, format!("{lead} {reason}"))

@@ -1,7 +1,7 @@
 //! Decides which variant of the receiver stands for which of the sender.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -31,6 +31,7 @@ pub(super) fn pairs(
         return Ok(Vec::from_iter(sender.kinds.meets(receiver.kinds).then_some([0, 0])));
     }
     let receiver_tags: Vec<_> = receivers.iter().map(|it| tags(solver, it)).collect::<Answer<_>>()?;
+    let sender_terms: BTreeSet<_> = senders.iter().map(|sender| sender.term).collect();
     let mut pairs = Vec::new();
     for (index, sender) in senders.iter().enumerate() {
         solver.spend(receivers.len())?;
@@ -39,7 +40,12 @@ pub(super) fn pairs(
             .filter(|at| may_overlap((sender, &sender_tags), (&receivers[*at], &receiver_tags[*at])))
             .collect();
         solver.spend(candidates.len() * sender.parts.len())?;
-        candidates.sort_by_cached_key(|at| Reverse(likeness(sender, &receivers[*at])));
+        candidates.sort_by_cached_key(|at| {
+            // A variant that is the same on both sides is no other variant's first choice.
+            let receiver = &receivers[*at];
+            let is_spoken_for = receiver.term != sender.term && sender_terms.contains(&receiver.term);
+            (is_spoken_for, Reverse(likeness(sender, receiver)))
+        });
         let mut takers = Vec::new();
         let mut untaken = vec![View::Sender.accepts(sender.term)];
         for &at in candidates.iter().filter(|_| candidates.len() > 1) {

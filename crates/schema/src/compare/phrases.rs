@@ -114,7 +114,7 @@ impl Clauses<'_> {
             Term::Contains { each, least } => {
                 format!("for at least {}, {}", count(*least, "item"), below(*each, &item_path(path, None)))
             }
-            Term::Opaque(keyword, _) => format!("{name} satisfies {}", code(keyword)),
+            Term::Opaque { text, .. } => format!("{name} satisfies {}", code(text)),
             _ => format!("{name} fits its schema"),
         }
     }

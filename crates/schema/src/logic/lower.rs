@@ -60,7 +60,11 @@ impl Lowering<'_> {
         match keyword {
             "$ref" => parts.push(match value.as_str().and_then(|text| resolve(self.root, text)) {
                 Some(target) => self.schema(target),
-                None => self.terms.add(Term::Opaque(value.to_string(), Vec::new())),
+                None => self.terms.add(Term::Opaque {
+                    text: value.to_string(),
+                    kinds: Kinds::ALL,
+                    context: Vec::new(),
+                }),
             }),
             "allOf" => parts.extend(self.schemas(value)),
             "anyOf" => {

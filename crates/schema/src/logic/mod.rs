@@ -66,7 +66,11 @@ pub(crate) enum Term {
     /// An annotation, by keyword. It always holds.
     Note(String, Value),
     /// Something that cannot be reasoned about, beyond its being equal to itself.
-    Opaque(String, Vec<Id>),
+    Opaque {
+        text: String,
+        kinds: Kinds,
+        context: Vec<Id>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -94,7 +98,7 @@ impl Term {
     pub fn concerns(&self) -> Kinds {
         match self {
             Self::Bound(_) | Self::MultipleOf(_) => Kinds::NUMBER,
-            Self::Size { kind, .. } => *kind,
+            Self::Size { kind: kinds, .. } | Self::Opaque { kinds, .. } => *kinds,
             Self::Pattern(_) => Kinds::STRING,
             Self::Required(_) | Self::Members { .. } | Self::Names(_) => Kinds::OBJECT,
             Self::Items { .. } | Self::Contains { .. } | Self::Unique => Kinds::ARRAY,
@@ -132,7 +136,7 @@ impl Terms {
     }
 
     pub fn has_opaque(&self) -> bool {
-        self.terms.iter().any(|term| matches!(**term, Term::Opaque(..)))
+        self.terms.iter().any(|term| matches!(**term, Term::Opaque { .. }))
     }
 
     pub fn add(&mut self, term: Term) -> Id {

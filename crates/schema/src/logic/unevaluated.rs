@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::lower::Lowering;
 use super::{Id, Keys, TRUE, Term};
+use crate::kinds::Kinds;
 use crate::walk::{entries, list, resolve};
 
 const MOST_SUBSCHEMAS: usize = 500;
@@ -14,13 +15,15 @@ impl Lowering<'_> {
     /// The terms for both keywords of `schema`, whose other keywords became `siblings`.
     pub fn unevaluated(&mut self, schema: &Value, siblings: &[Id]) -> Vec<Id> {
         let mut terms = Vec::new();
-        for keyword in ["unevaluatedProperties", "unevaluatedItems"] {
+        for (keyword, kinds) in [("unevaluatedProperties", Kinds::OBJECT), ("unevaluatedItems", Kinds::ARRAY)]
+        {
             let Some(each) = schema.get(keyword).map(|rest| self.schema(rest)) else { continue };
             let rewritten = self.evaluators(schema).and_then(|evaluators| match keyword {
                 "unevaluatedItems" => self.other_items(&evaluators, each),
                 _ => self.other_properties(&evaluators, each),
             });
-            let opaque = || Term::Opaque(keyword.to_owned(), [siblings, &[each]].concat());
+            let opaque =
+                || Term::Opaque { text: keyword.to_owned(), kinds, context: [siblings, &[each]].concat() };
             terms.push(rewritten.unwrap_or_else(|| self.terms.add(opaque())));
         }
         terms

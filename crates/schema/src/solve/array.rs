@@ -53,7 +53,6 @@ impl Solver {
         let lengths = sizes(facts, Kinds::ARRAY)?;
         let (rules, demands, caps, placed) = Default::default();
         let mut plan = Plan { facts, lengths, rules, demands, caps, is_unique: None, prefix: 0, placed };
-        let mut counts = Vec::new();
         for (claim, term) in facts {
             match (&**term, claim.holds) {
                 (&Term::Items { from, to, each }, holds) => {
@@ -69,7 +68,6 @@ impl Solver {
                 }
                 (&Term::Contains { each, least }, true) => {
                     self.spend(least.saturating_mul(100))?;
-                    counts.push((each, least));
                     // A sender's `contains` does not list all of the item's properties.
                     let claim = claim.view.max(View::Exact).accepts(each);
                     plan.demands.extend((0..least).map(|it| Demand {
@@ -84,15 +82,6 @@ impl Solver {
                 (&Term::Contains { each, least }, false) => plan.caps.push((each, least)),
                 (Term::Unique, holds) => plan.is_unique = Some(holds),
                 _ => {}
-            }
-        }
-        for ((wanted, least), (capped, cap)) in
-            counts.iter().flat_map(|it| plan.caps.iter().map(move |cap| (it, cap)))
-        {
-            if least >= cap
-                && self.is_impossible(vec![View::Exact.accepts(*wanted), View::Exact.refuses(*capped)])
-            {
-                return Err(Lack::Impossible);
             }
         }
         self.place(&mut plan)
@@ -137,6 +126,14 @@ impl Solver {
         }
         if length > LONGEST_ARRAY {
             return Err(Lack::Undecided);
+        }
+        for &(each, cap) in &plan.caps {
+            let must_match = |index: &usize| {
+                self.is_impossible([goal_at(*index), vec![View::Exact.refuses(each)]].concat())
+            };
+            if (0..length).filter(must_match).count() >= cap {
+                return Err(Lack::Impossible);
+            }
         }
         let mut items = vec![Value::Null; length];
         let mut taken = Vec::new();

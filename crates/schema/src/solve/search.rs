@@ -73,6 +73,9 @@ impl Solver {
                         return Err(Lack::Impossible);
                     }
                 }
+                (Term::Pattern(pattern), _) if let Some(parts) = self.without_lookaheads(pattern) => {
+                    claims.push(claim.about(parts));
+                }
                 (Term::Values(values), false) => {
                     let compound = values.iter().filter(|value| value.is_object() || value.is_array());
                     claims
@@ -86,7 +89,7 @@ impl Solver {
     }
 
     fn settle(&mut self, branch: &mut Branch) -> Answer {
-        self.spend(branch.facts.len() + branch.choices.len())?;
+        self.spend(branch.facts.len() + branch.choices.len() / 8)?;
         let answer = self.build(branch);
         if answer == Err(Lack::Impossible) {
             return answer;

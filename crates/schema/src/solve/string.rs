@@ -3,16 +3,19 @@
 use std::ops::RangeInclusive;
 
 use jsonschema_regex::{StringSearch, split_leading_lookaheads, string_matching, to_rust_regex};
+use regex_syntax::hir::{Hir, HirKind, Look};
 use serde_json::Value;
 
 use super::facts::{Fact, excluded, sizes};
 use super::{Answer, Lack, Solver};
 use crate::kinds::Kinds;
-use crate::logic::Term;
+use crate::logic::{Id, TRUE, Term};
 
 const LONGEST_STRING: usize = 100_000;
 /// Lengths beyond this are too costly to write as a pattern.
-const LONGEST_COUNTED: usize = 300;
+const LONGEST_COUNTED: usize = 600;
+/// What reading a pattern costs, in steps.
+const PARSE_COST: usize = 100;
 /// What a search over patterns costs in steps, when it ends with an answer and when it gives up.
 const SEARCH_COST: usize = 2_000;
 const FAILED_SEARCH_COST: usize = 200_000;
@@ -29,6 +32,11 @@ struct Patterns {
 impl Solver {
     pub(super) fn string(&mut self, facts: &[Fact]) -> Answer {
         let lengths = sizes(facts, Kinds::STRING)?;
+        let mut patterns = translate(facts);
+        self.spend(PARSE_COST * (patterns.matching.len() + patterns.failing.len()))?;
+        if patterns.matching.iter().filter_map(|it| longest_string(it)).any(|most| most < *lengths.start()) {
+            return Err(Lack::Impossible);
+        }
         if *lengths.start() > LONGEST_STRING {
             return Err(Lack::Undecided);
         }
@@ -43,7 +51,6 @@ impl Solver {
             return Ok(found);
         }
         // Each round adds a kind of constraint, so that a plain case needs only a small automaton.
-        let mut patterns = translate(facts);
         for round in 0..3 {
             match round {
                 0 => {}
@@ -69,6 +76,27 @@ impl Solver {
         self.pick(facts, assorted.flat_map(|text| stretched(text, *lengths.start()))).or(Err(Lack::Undecided))
     }
 
+    /// `^(?=A)(?!B)C` as "matches `^A`, not `^B`, and `^C`", each of which an automaton can run.
+    pub(super) fn without_lookaheads(&mut self, pattern: &str) -> Option<Id> {
+        let has_backreference =
+            pattern.split('\\').skip(1).any(|it| it.starts_with(|char| "k123456789".contains(char)));
+        if !pattern.starts_with("^(?") || has_backreference {
+            return None;
+        }
+        // The splitter knows only positive lookaheads, so it is asked for the lengths of the parts alone.
+        let split = split_leading_lookaheads(&pattern.replace("(?!", "(?="))?;
+        let (mut rest, mut parts) = (&pattern[1..], Vec::new());
+        for part in &split[..split.len() - 1] {
+            let (group, after) = rest.split_at(part.len() - 1);
+            let term = self.terms.add(Term::Pattern(format!("^(?:{}", &group[3..])));
+            parts.push(if group.starts_with("(?!") { self.terms.add(Term::Not(term)) } else { term });
+            rest = after;
+        }
+        parts.push(self.terms.add(Term::Pattern(format!("^(?:{rest})"))));
+        let (test, then) = (self.terms.add(Term::Kinds(Kinds::STRING)), self.terms.all(parts));
+        Some(self.terms.add(Term::If { test, then, otherwise: TRUE }))
+    }
+
     fn shortest(&mut self, patterns: &Patterns) -> Answer<String> {
         self.spend(SEARCH_COST)?;
         let [matching, failing] = [&patterns.matching, &patterns.failing]
@@ -86,14 +114,30 @@ fn translate(facts: &[Fact]) -> Patterns {
     let mut patterns = Patterns::default();
     for (claim, term) in facts {
         let Term::Pattern(pattern) = &**term else { continue };
-        let parts = split_leading_lookaheads(pattern)
-            .filter(|_| claim.holds)
-            .unwrap_or_else(|| vec![pattern.clone()]);
-        let translated = parts.iter().filter_map(|part| Some(to_rust_regex(part).ok()?.into_owned()));
+        let translated = to_rust_regex(pattern).ok().filter(|it| regex_syntax::parse(it).is_ok());
         let group = if claim.holds { &mut patterns.matching } else { &mut patterns.failing };
-        group.extend(translated.filter(|part| regex_syntax::parse(part).is_ok()));
+        group.extend(translated.map(String::from));
     }
     patterns
+}
+
+/// The most characters in a string that the pattern matches, if it has a limit.
+fn longest_string(pattern: &str) -> Option<usize> {
+    fn longest(part: &Hir) -> Option<usize> {
+        let mut below = part.kind().subs().iter().map(longest);
+        match part.kind() {
+            HirKind::Literal(literal) => Some(String::from_utf8_lossy(&literal.0).chars().count()),
+            HirKind::Class(_) => Some(1),
+            HirKind::Repetition(repetition) => below.next()??.checked_mul(repetition.max? as usize),
+            HirKind::Alternation(_) => below.try_fold(0, |most, next| Some(next?.max(most))),
+            _ => below.try_fold(0, |sum: usize, next| sum.checked_add(next?)),
+        }
+    }
+    let parsed = regex_syntax::parse(pattern).ok()?;
+    let ends = parsed.properties();
+    let is_anchored =
+        ends.look_set_prefix().contains(Look::Start) && ends.look_set_suffix().contains(Look::End);
+    longest(&parsed).filter(|_| is_anchored)
 }
 
 /// A pattern that every string of these lengths matches.
@@ -103,14 +147,17 @@ fn counted(lengths: &RangeInclusive<usize>) -> String {
     format!("^(?s:.){{{least},{most}}}$")
 }
 
-/// The text, brought up to a length by repeating one or another of its characters.
+/// The text, brought up to a length by repeating one of its characters, or all of it.
 fn stretched(text: &str, length: usize) -> Vec<Value> {
     let missing = length.saturating_sub(text.chars().count());
     if missing == 0 {
         return vec![text.into()];
     }
-    let repeats = text.char_indices().rev().take(16).chain([(text.len(), 'a')]);
-    repeats
-        .map(|(at, char)| [&text[..at], &char.to_string().repeat(missing), &text[at..]].concat().into())
-        .collect()
+    let characters =
+        text.char_indices().rev().take(16).map(|(at, char)| (at, &text[at..at + char.len_utf8()]));
+    let repeat = |(at, unit): (usize, &str)| {
+        let times = missing.div_ceil(unit.chars().count().max(1));
+        [&text[..at], &unit.repeat(times), &text[at..]].concat().into()
+    };
+    characters.chain([(text.len(), "a"), (0, text)]).map(repeat).collect()
 }
