@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -20,6 +20,11 @@ const PATIENCE: Duration = Duration::from_millis(15);
 const TURN: Duration = Duration::from_secs(1);
 /// Starting is all CPU, so more at once would only make each slower.
 const STARTS_AT_ONCE: usize = 4;
+/// A worker that takes this many calls within `PATIENCE` waits for nothing but the CPU, so its skill
+/// would gain nothing from more workers than there are cores.
+const QUICK_CALLS: usize = 10;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// The places for workers, which all skills share.
 pub struct Pool {
@@ -66,6 +71,8 @@ struct State {
     queue: VecDeque<Job>,
     running: usize,
     starting: usize,
+    /// How many calls have left the queue since the watcher last looked.
+    taken: usize,
     is_watched: bool,
     is_closed: bool,
 }
@@ -120,13 +127,8 @@ impl Lane {
             {
                 let mut state = self.state();
                 while state.queue.pop_front_if(|job| job.queued.elapsed() > longest_wait).is_some() {}
-                let overdue = state.queue.partition_point(|job| job.queued.elapsed() >= PATIENCE);
-                let wanted = match state.running {
-                    0 => state.queue.len().min(1),
-                    running => {
-                        overdue.min(STARTS_AT_ONCE).min((self.pool.max_workers / 2).saturating_sub(running))
-                    }
-                };
+                let wanted = self.wanted_starts(&state);
+                state.taken = 0;
                 while state.starting < wanted {
                     state.starting += 1;
                     tokio::spawn(Arc::clone(&self).work());
@@ -139,6 +141,17 @@ impl Lane {
                 return;
             }
         }
+    }
+
+    /// How many workers should be starting now.
+    fn wanted_starts(&self, state: &State) -> usize {
+        if state.running == 0 {
+            return state.queue.len().min(1);
+        }
+        let is_quick = state.taken >= QUICK_CALLS * state.running;
+        let most = (self.pool.max_workers / 2).min(if is_quick { *CORES } else { usize::MAX });
+        let overdue = state.queue.partition_point(|job| job.queued.elapsed() >= PATIENCE);
+        overdue.min(STARTS_AT_ONCE).min(most.saturating_sub(state.running))
     }
 
     /// The life of one worker.
@@ -205,7 +218,9 @@ impl Lane {
     /// The oldest call whose caller is still waiting.
     fn take(&self) -> Option<Job> {
         let mut state = self.state();
-        std::iter::from_fn(|| state.queue.pop_front()).find(|job| !job.reply.is_closed())
+        let job = std::iter::from_fn(|| state.queue.pop_front()).find(|job| !job.reply.is_closed())?;
+        state.taken += 1;
+        Some(job)
     }
 
     async fn next(&self) -> Option<Job> {

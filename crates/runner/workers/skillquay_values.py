@@ -61,6 +61,8 @@ def to_plain(value: Any) -> Any:
         return str(value)
     if isinstance(value, loaded("re", "Pattern")):
         return value.pattern
+    if hasattr(value, "tolist"):
+        return value.tolist()
     if hasattr(value, "keys"):
         return dict(value)
     if hasattr(value, "__iter__"):
