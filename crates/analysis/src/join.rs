@@ -117,15 +117,19 @@ fn join_contract(skill: &mut Skill, type_findings: Vec<Finding>) {
             spec.description = signature.description.clone().unwrap_or_default();
         }
     }
-    if !declared.contains_key(&Field::Input) || !declared.contains_key(&Field::Output) {
-        findings.extend(type_findings);
-    }
-    let usable = signature.as_ref().filter(|signature| signature.complete);
-    let sides = [
-        (Side::Input, Field::Input, &mut spec.input, usable.map(|signature| &signature.input)),
-        (Side::Output, Field::Output, &mut spec.output, usable.map(|signature| &signature.output)),
-    ];
-    for (side, field, schema, derived) in sides {
+    // A type that cannot be resolved matters only on a side that is not declared.
+    let unresolved = signature.as_ref().map_or(&[][..], |signature| &signature.unresolved);
+    let is_derived =
+        |side| !declared.contains_key(if side == Side::Input { &Field::Input } else { &Field::Output });
+    let matters =
+        |finding: &Finding| unresolved.iter().any(|(side, fault)| fault == finding && is_derived(*side));
+    findings.extend(type_findings.into_iter().filter(matters));
+    let sides =
+        [(Side::Input, Field::Input, &mut spec.input), (Side::Output, Field::Output, &mut spec.output)];
+    for (side, field, schema) in sides {
+        let usable = signature.as_ref().filter(|_| unresolved.iter().all(|(of, _)| *of != side));
+        let derived =
+            usable.map(|signature| if side == Side::Input { &signature.input } else { &signature.output });
         match (declared.get(&field), &*schema, derived) {
             (Some(place), Some(stated), Some(derived)) => {
                 for (pointer, message) in skillquay_schema::mismatches(side, stated, derived) {

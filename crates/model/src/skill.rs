@@ -56,8 +56,8 @@ pub struct Signature {
     pub place: Place,
     /// The declarations behind parts of the two schemas, by JSON pointer.
     pub places: Vec<(Side, String, Place)>,
-    /// False where a type could not be resolved. The schemas then must not be used as a contract.
-    pub complete: bool,
+    /// Why the schema of a side is incomplete. A side that is listed here must not be used as a contract.
+    pub unresolved: Vec<(Side, Finding)>,
 }
 
 /// One place that shows a capability.

@@ -1,6 +1,6 @@
 //! Turns a function's parameters and return type into a contract, the same way in every language.
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
 use serde_json::Value;
 use skillquay_model::{Finding, Parameter, Side, Signature};
 
@@ -47,22 +47,24 @@ pub fn is_context(name: &str) -> bool {
     matches!(name, "ctx" | "_ctx")
 }
 
-pub fn contract<'a>(lowering: &impl Lowering<'a>, declared: Declared) -> (Signature, Vec<Finding>) {
+pub fn contract<'a>(lowering: &impl Lowering<'a>, declared: Declared) -> Signature {
     let (input, parameters) = input_type(lowering, declared.parameters);
     let (input, output) = (emit(lowering, &input), emit(lowering, &declared.returns));
-    let mut findings = [input.findings, output.findings].concat();
-    let mut seen = FxHashSet::default();
-    findings.retain(|finding| seen.insert(finding.clone()));
+    let faults = [(Side::Input, input.findings), (Side::Output, output.findings)];
+    let unresolved =
+        faults.into_iter().flat_map(|(side, findings)| findings.into_iter().map(move |it| (side, it)));
+    let mut unresolved = Vec::from_iter(IndexSet::<_>::from_iter(unresolved));
     let (mut input_schema, mut output_schema) = (input.schema, output.schema);
     let on = |side| move |(pointer, place)| (side, pointer, place);
     let mut places: Vec<_> = input.places.into_iter().map(on(Side::Input)).collect();
     places.extend(output.places.into_iter().map(on(Side::Output)));
     if lowering.definitions().is_exhausted() {
-        findings = vec![too_complex(&lowering.definitions().latest().unwrap_or(declared.origin.clone()))];
+        unresolved =
+            on_both_sides(&too_complex(&lowering.definitions().latest().unwrap_or(declared.origin.clone())));
         (input_schema, output_schema, places) = Default::default();
     }
     let takes_input = parameters.contains(&Parameter::Input);
-    let signature = Signature {
+    Signature {
         input: object_root(input_schema),
         output: output_schema.into(),
         description: declared.description.filter(|text| !text.is_empty()),
@@ -70,9 +72,12 @@ pub fn contract<'a>(lowering: &impl Lowering<'a>, declared: Declared) -> (Signat
         input_parser: declared.input_parser.filter(|_| takes_input),
         place: declared.origin.place(),
         places,
-        complete: findings.is_empty(),
-    };
-    (signature, findings)
+        unresolved,
+    }
+}
+
+pub fn on_both_sides(fault: &Finding) -> Vec<(Side, Finding)> {
+    vec![(Side::Input, fault.clone()), (Side::Output, fault.clone())]
 }
 
 fn too_complex(origin: &Origin) -> Finding {
@@ -98,7 +103,7 @@ fn input_type<'a>(lowering: &impl Lowering<'a>, receivers: Vec<Receiver>) -> (Ty
             }
             Receiver::Named(property) => {
                 let name = property.name.clone();
-                object.insert(property);
+                lowering.put(&mut object, property);
                 Parameter::Property(name)
             }
             Receiver::Pattern(property) => {
@@ -106,7 +111,7 @@ fn input_type<'a>(lowering: &impl Lowering<'a>, receivers: Vec<Receiver>) -> (Ty
                 let message = "this parameter has no name for the input's property to take";
                 let fault = property.origin.as_ref().map(|origin| origin.unresolved(message, help));
                 let name = format!("argument{}", parameters.len() + 1);
-                object.insert(Property::new(&name, fault.unwrap_or(property.value)));
+                lowering.put(&mut object, Property::new(&name, fault.unwrap_or(property.value)));
                 Parameter::Property(name)
             }
             Receiver::Rest(rest) => {

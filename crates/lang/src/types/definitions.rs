@@ -6,8 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use skillquay_model::Side;
 
-use super::keywords::is_assertion;
-use super::model::{Kind, Origin, Type};
+use super::model::{Kind, Object, Origin, Property, Type};
 
 /// How deep the references among types and constants may go.
 pub const MAX_DEPTH: usize = 1_000;
@@ -85,6 +84,11 @@ impl<'a, L> Definitions<'a, L> {
     pub fn spend(&self, steps: usize) -> bool {
         self.steps.set(self.steps.get().saturating_add(steps));
         !self.is_exhausted()
+    }
+
+    /// Counts a search through a list, so that searching a huge one for each of its items stops.
+    pub fn search(&self, length: usize) -> bool {
+        self.spend(length / 64)
     }
 
     pub fn exhaust(&self) {
@@ -165,6 +169,16 @@ pub trait Lowering<'a>: Sized {
         body
     }
 
+    /// Adds a property to an object. One of the same name is replaced where it stands.
+    fn put(&self, object: &mut Object, property: Property) {
+        if self.definitions().search(object.properties.len()) {
+            match object.properties.iter_mut().find(|known| known.name == property.name) {
+                Some(known) => *known = property,
+                None => object.properties.push(property),
+            }
+        }
+    }
+
     /// Follows references until a shape is reached.
     fn expand(&self, ty: &Type) -> Type {
         match ty.kind {
@@ -194,7 +208,7 @@ pub trait Lowering<'a>: Sized {
         if members.len() == count {
             return ty.clone();
         }
-        Type::union(members).under(&self.expand(ty).keywords.filtered(|keyword| !is_assertion(keyword)))
+        Type::union(members).under(&self.expand(ty).keywords.annotations())
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use skillquay_model::{Finding, Place, paths};
 
 use super::definitions::Lowering;
-use super::keywords::{Keywords, is_assertion};
+use super::keywords::Keywords;
 use super::model::{Kind, Object, Others, Tuple, Type};
 use super::{layout, patterns, unions};
 
@@ -77,7 +77,7 @@ impl<'a, L: Lowering<'a>> Emitter<'_, L> {
     /// Lists the shapes of a type. What describes the only shape besides null describes the whole.
     fn flatten(&self, ty: Type, members: &mut Vec<Type>, mut whole: Option<&mut Keywords>) {
         self.lowering.nested(|| {
-            let annotations = ty.keywords.filtered(|keyword| !is_assertion(keyword));
+            let annotations = ty.keywords.annotations();
             let keywords = if whole.is_some() { ty.keywords.assertions() } else { ty.keywords };
             if let Some(whole) = whole.as_deref_mut() {
                 let outer = std::mem::replace(whole, annotations);
@@ -114,7 +114,7 @@ impl<'a, L: Lowering<'a>> Emitter<'_, L> {
             let below =
                 if is_single { pointer.to_owned() } else { format!("{pointer}/anyOf/{}", options.len()) };
             let option = self.shape(shape, &below);
-            if self.lowering.definitions().spend(options.len() / 16) && options.contains(&option) {
+            if self.lowering.definitions().search(options.len() * 4) && options.contains(&option) {
                 self.places.truncate(known_places);
             } else {
                 options.push(option);
@@ -161,6 +161,7 @@ impl<'a, L: Lowering<'a>> Emitter<'_, L> {
             Kind::Integer | Kind::Number => Some("number"),
             Kind::String => Some("string"),
             Kind::Any | Kind::Union(_) => None,
+            Kind::Null => Some("null"),
             _ => Some("other"),
         };
         ty.keywords.write(json_type, &mut schema);
@@ -244,7 +245,7 @@ impl<'a, L: Lowering<'a>> Emitter<'_, L> {
         };
         let values = match self.choice(value, &below, false) {
             schema if schema.is_empty() => true.into(),
-            schema if schema.contains_key("not") => false.into(),
+            schema if schema.get("not") == Some(&json!({})) => false.into(),
             schema => Value::from(schema),
         };
         if let Some(pattern) = pattern {

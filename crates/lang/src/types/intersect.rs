@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::definitions::Lowering;
-use super::keywords::{is_assertion, json_type};
+use super::keywords::json_type;
 use super::model::{Kind, Object, Others, Property, Tuple, Type};
 
 pub fn intersect<'a, L: Lowering<'a>>(lowering: &L, left: &Type, right: &Type) -> Type {
@@ -80,7 +80,7 @@ fn later<'a, L: Lowering<'a>>(lowering: &L, left: &Type, right: &Type) -> Type {
     if left == right {
         return left.clone();
     }
-    let annotations = [left, right].map(|part| part.keywords.filtered(|keyword| !is_assertion(keyword)));
+    let annotations = [left, right].map(|part| part.keywords.annotations());
     let is_literal = left.as_literal().is_some() && right.as_literal().is_some();
     let (left, right) = (left.clone(), right.clone());
     let both = if is_literal {
@@ -92,7 +92,10 @@ fn later<'a, L: Lowering<'a>>(lowering: &L, left: &Type, right: &Type) -> Type {
 }
 
 fn objects<'a, L: Lowering<'a>>(lowering: &L, first: &Object, second: &Object) -> Type {
-    lowering.definitions().spend(first.properties.len() + second.properties.len());
+    let (own, added) = (first.properties.len(), second.properties.len());
+    if !(lowering.definitions().spend(own + added) && lowering.definitions().search(own * added)) {
+        return Kind::Never.into();
+    }
     let mut merged = first.clone();
     for property in &second.properties {
         let both = first.get(&property.name).map(|known| Property {
@@ -103,7 +106,7 @@ fn objects<'a, L: Lowering<'a>>(lowering: &L, first: &Object, second: &Object) -
         if both.as_ref().is_some_and(|both| !both.optional && both.value.kind == Kind::Never) {
             return Kind::Never.into();
         }
-        merged.insert(both.unwrap_or_else(|| property.clone()));
+        lowering.put(&mut merged, both.unwrap_or_else(|| property.clone()));
     }
     merged.others = match (&first.others, &second.others) {
         (Others::Typed { key, value }, Others::Typed { key: other_key, value: other }) => Others::Typed {

@@ -41,8 +41,10 @@ impl Keywords {
         let Some(known) = self.get(keyword) else { return self.set(keyword, value) };
         let is_lower = keyword.starts_with("min") || keyword == "exclusiveMinimum";
         let is_upper = keyword.starts_with("max") || keyword == "exclusiveMaximum";
-        if matches!(keyword, "pattern" | "multipleOf") && *known != value {
-            Rc::make_mut(self.0.get_or_insert_default()).push((keyword.to_owned(), value));
+        if matches!(keyword, "pattern" | "multipleOf") {
+            if !self.iter().any(|entry| entry == (keyword, &value)) {
+                Rc::make_mut(self.0.get_or_insert_default()).push((keyword.to_owned(), value));
+            }
         } else if !(is_lower && known.as_f64() > value.as_f64()
             || is_upper && known.as_f64() < value.as_f64())
         {
@@ -68,7 +70,11 @@ impl Keywords {
 
     /// What each member of a union must obey, as opposed to what describes the union as a whole.
     pub fn assertions(&self) -> Self {
-        self.filtered(is_assertion)
+        self.filtered(|keyword| !is_annotation(keyword))
+    }
+
+    pub fn annotations(&self) -> Self {
+        self.filtered(is_annotation)
     }
 
     /// Writes the keywords that mean something for `json_type`, or all if the type is not known.
@@ -76,10 +82,14 @@ impl Keywords {
         if self.0.is_none() {
             return;
         }
-        let json_type = json_type.map(|name| if name == "integer" { "number" } else { name });
+
         let mut resolved = Self::default();
         for (keyword, value) in self.iter() {
             if !is_assertion(keyword) {
+                // The user wrote this keyword as JSON Schema, and means it for values other than null.
+                if !is_annotation(keyword) && json_type != Some("null") {
+                    schema.insert(keyword.to_owned(), value.clone());
+                }
                 continue;
             }
             let fitting = ASSERTIONS.iter().filter(|(name, _)| json_type.is_none_or(|known| known == *name));
@@ -103,7 +113,7 @@ impl Keywords {
     }
 
     pub fn write_annotations(&self, schema: &mut Map<String, Value>) {
-        for (keyword, value) in self.iter().filter(|(keyword, _)| !is_assertion(keyword)) {
+        for (keyword, value) in self.iter().filter(|(keyword, _)| is_annotation(keyword)) {
             // A reader wants to know what a value is for before reading a long shape.
             if keyword == "description" {
                 schema.shift_insert(0, keyword.to_owned(), value.clone());
@@ -112,6 +122,11 @@ impl Keywords {
             }
         }
     }
+}
+
+fn is_annotation(keyword: &str) -> bool {
+    matches!(keyword, "description" | "title" | "default" | "examples" | "deprecated")
+        || keyword.starts_with("x-")
 }
 
 pub fn is_assertion(keyword: &str) -> bool {

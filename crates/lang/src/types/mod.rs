@@ -18,6 +18,7 @@ mod tuples;
 mod typescript;
 mod unions;
 
+use indexmap::IndexSet;
 use skillquay_model::{Finding, Signature};
 
 use crate::modules::{Modules, Syntax};
@@ -34,8 +35,12 @@ pub(crate) fn signature(
         Syntax::Rust(_) => rust::signature(modules, module, function),
         Syntax::Shell(_) | Syntax::None => None,
     });
-    let Some((mut signature, findings)) = derived else { return (None, Vec::new()) };
-    // A tree that the parser had to mend may have lost a part of the signature.
-    signature.complete &= modules.loaded().all(|module| module.fault.is_none());
-    (Some(signature), findings)
+    let Some(mut signature) = derived else { return (None, Vec::new()) };
+    let findings: IndexSet<_> = signature.unresolved.iter().map(|(_, finding)| finding.clone()).collect();
+    // A tree that the parser had to mend may have lost a part of the signature. Its fault is reported as it is.
+    if let Some(fault) = modules.loaded().find_map(|module| module.fault.as_ref()) {
+        signature.unresolved = contract::on_both_sides(fault);
+        return (Some(signature), Vec::new());
+    }
+    (Some(signature), findings.into_iter().collect())
 }

@@ -246,14 +246,6 @@ impl Object {
     pub fn get(&self, name: &str) -> Option<&Property> {
         self.properties.iter().find(|property| property.name == name)
     }
-
-    /// Adds a property. One of the same name is replaced where it stands.
-    pub fn insert(&mut self, property: Property) {
-        match self.properties.iter_mut().find(|known| known.name == property.name) {
-            Some(known) => *known = property,
-            None => self.properties.push(property),
-        }
-    }
 }
 
 /// A string as it is, and any other value as JSON.

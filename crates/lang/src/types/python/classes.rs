@@ -108,7 +108,12 @@ impl<'a> Python<'a> {
     }
 
     fn is_dataclass(&self, scope: &Scope<'a>, class: &StmtClassDef) -> bool {
-        class.decorator_list.iter().any(|it| self.decorator_name(scope, it).as_deref() == Some("dataclass"))
+        class.decorator_list.iter().any(|it| {
+            matches!(
+                self.decorator_name(scope, it).as_deref(),
+                Some("dataclass" | "define" | "frozen" | "mutable" | "s")
+            )
+        })
     }
 
     pub(super) fn others(&self, config: &Config<'a, '_>) -> Others {
@@ -123,6 +128,9 @@ impl<'a> Python<'a> {
     }
 
     fn gather_fields(&self, scope: &Scope<'a>, class: &'a StmtClassDef, draft: &mut Draft<'a>) {
+        if !self.definitions.search(class.body.len().pow(2)) {
+            return;
+        }
         let docs = docs_of(&class.body);
         let total = class.arguments.as_ref().and_then(|arguments| arguments.find_keyword("total"));
         let is_total = total.is_none_or(|total| self.constant(scope, &total.value) != Some(false.into()));

@@ -1,5 +1,7 @@
 //! Reads what a field or a parameter says beyond its type: `Annotated`, `Field(...)`, defaults.
 
+use std::rc::Rc;
+
 use ruff_python_ast::{Expr, ExprCall, Identifier};
 use serde_json::Value;
 
@@ -8,7 +10,7 @@ use super::{Python, Scope, subscripted};
 use crate::types::definitions::Lowering;
 use crate::types::keywords::{MAX_SIZE, MIN_SIZE};
 use crate::types::model::{Kind, Property, Type};
-use crate::types::patterns;
+use crate::types::{docs, patterns};
 
 /// What wraps a type to say something about the field that has it.
 pub(super) const QUALIFIERS: [&str; 8] =
@@ -82,7 +84,7 @@ impl<'a> Python<'a> {
         let (scope, default) = self.followed(scope, default);
         match default {
             Expr::Call(call)
-                if let Some("Field" | "field") = self.library_name(&scope, &call.func).as_deref() =>
+                if let Some("Field" | "field" | "ib") = self.library_name(&scope, &call.func).as_deref() =>
             {
                 self.marker(&scope, call, &mut field);
             }
@@ -140,6 +142,7 @@ impl<'a> Python<'a> {
             "MultipleOf" => &["multiple_of"],
             "Len" | "MinLen" => &["min_length", "max_length"],
             "MaxLen" => &["max_length"],
+            "Discriminator" => &["discriminator"],
             "Doc" | "doc" => &["description"],
             "WithJsonSchema" => {
                 let mode =
@@ -172,7 +175,18 @@ impl<'a> Python<'a> {
                 }
             }
             _ if expr.is_none_literal_expr() => {}
-            "default_factory" => field.has_default = true,
+            "default_factory" | "factory" => field.has_default = true,
+            "discriminator"
+                if scope.is_input()
+                    && let Some(tag) = self.text(scope, expr) =>
+            {
+                field.update(|ty| self.tagged(ty, tag))
+            }
+            "metadata" => {
+                let entries =
+                    self.entries(scope, expr).into_iter().filter(|(option, ..)| option != "metadata");
+                entries.for_each(|(option, scope, value)| self.option(&scope, &option, value, field));
+            }
             "exclude" => field.is_hidden |= !scope.is_input() && is_true(),
             "exclude_if" if !scope.is_input() => field.is_required = Some(false),
             "init" => field.is_hidden |= scope.is_input() && !is_true(),
@@ -183,9 +197,7 @@ impl<'a> Python<'a> {
                 None => field.value = scope.origin(expr).not_constant("this alias"),
             },
             "description" if let Some(text) = self.text(scope, expr) => {
-                field.update(|ty| {
-                    ty.described(Some(crate::types::docs::dedented(&text).join("\n").trim().to_owned()))
-                });
+                field.update(|ty| ty.described(Some(docs::dedented(&text).join("\n").trim().to_owned())));
             }
             "title" if let Some(title) = self.text(scope, expr) => field.update(|ty| ty.with(option, title)),
             "examples" if let Some(list @ Value::Array(_)) = self.constant(scope, expr) => {
@@ -213,6 +225,27 @@ impl<'a> Python<'a> {
             "json_schema_input_type" if scope.is_input() => field.value = self.lower(scope, expr),
             _ => self.constraint(scope, option, expr, field),
         }
+    }
+
+    /// A union is told apart by its tag, so the tag must be sent even where it has a default.
+    fn tagged(&self, union: Type, tag: String) -> Type {
+        let annotations = union.keywords.annotations();
+        let require = move |mut shape: Type| {
+            if let Kind::Object(object) = &mut shape.kind {
+                for property in Rc::make_mut(object).properties.iter_mut().filter(|it| it.name == tag) {
+                    property.optional = false;
+                    property.value.keywords =
+                        property.value.keywords.filtered(|keyword| keyword != "default");
+                }
+            }
+            shape
+        };
+        let lower = move |python: &Self| {
+            let is_unchanged =
+                python.alternatives(&union).into_iter().all(|shape| require(shape.clone()) == shape);
+            if is_unchanged { union } else { python.map_alternatives(&union, require) }
+        };
+        self.defer("", None, lower).under(&annotations)
     }
 
     /// Of several choices, the contract names the first that is a plain key.

@@ -84,7 +84,7 @@ impl<'a> Python<'a> {
                 }
             }
         }
-        own.into_iter().for_each(|property| object.insert(property));
+        own.into_iter().for_each(|property| self.put(&mut object, property));
         object.into()
     }
 }

@@ -6,7 +6,9 @@ use crate::types::keywords::MIN_SIZE;
 use crate::types::model::{Kind, Type};
 
 /// No two of these give one name different meanings, so the last part of a name is enough.
-const LIBRARIES: [&str; 26] = [
+const LIBRARIES: [&str; 28] = [
+    "attr",
+    "attrs",
     "builtins",
     "typing",
     "typing_extensions",
@@ -83,19 +85,20 @@ pub(super) fn scalar(name: &str, side: Side) -> Option<Type> {
         "NegativeFloat" => number.with("exclusiveMaximum", 0),
         "NonNegativeFloat" => number.with("minimum", 0),
         "NonPositiveFloat" => number.with("maximum", 0),
-        "Decimal" | "condecimal" | "Fraction" if is_input => number.or(Kind::String),
+        "Decimal" | "condecimal" | "Fraction" if is_input => Type::union([number, numeral(name)]),
+        "Decimal" | "condecimal" | "Fraction" => Kind::String.into(),
         "ByteSize" => {
             let size = integer.with("minimum", 0);
             let text = Type::from(Kind::String).with("pattern", r"^\s*(\d*\.?\d+)\s*(\w+)?");
             if is_input { Type::union([size, text]) } else { size }
         }
         "str" | "StrictStr" | "constr" | "LiteralString" | "AnyStr" | "Text" | "bytes" | "bytearray"
-        | "StrictBytes" | "conbytes" | "complex" | "Decimal" | "condecimal" | "Fraction" | "Path"
-        | "PurePath" | "PosixPath" | "PurePosixPath" | "WindowsPath" | "PureWindowsPath" | "PathLike"
-        | "FilePath" | "DirectoryPath" | "NewPath" | "SocketPath" | "ZoneInfo" | "ImportString"
-        | "NameEmail" | "PaymentCardNumber" | "Base64Str" | "Base64Bytes" | "Base64UrlStr"
-        | "Base64UrlBytes" | "NaiveDatetime" | "IPv4Network" | "IPv6Network" | "IPv4Interface"
-        | "IPv6Interface" | "IPvAnyAddress" | "IPvAnyNetwork" | "IPvAnyInterface" => Kind::String.into(),
+        | "StrictBytes" | "conbytes" | "complex" | "Path" | "PurePath" | "PosixPath" | "PurePosixPath"
+        | "WindowsPath" | "PureWindowsPath" | "PathLike" | "FilePath" | "DirectoryPath" | "NewPath"
+        | "SocketPath" | "ZoneInfo" | "ImportString" | "NameEmail" | "PaymentCardNumber" | "Base64Str"
+        | "Base64Bytes" | "Base64UrlStr" | "Base64UrlBytes" | "NaiveDatetime" | "IPv4Network"
+        | "IPv6Network" | "IPv4Interface" | "IPv6Interface" | "IPvAnyAddress" | "IPvAnyNetwork"
+        | "IPvAnyInterface" => Kind::String.into(),
         "datetime" | "AwareDatetime" | "PastDatetime" | "FutureDatetime" => Type::formatted("date-time"),
         "date" | "PastDate" | "FutureDate" | "condate" => Type::formatted("date"),
         "time" => Type::formatted("time"),
@@ -111,6 +114,12 @@ pub(super) fn scalar(name: &str, side: Side) -> Option<Type> {
         _ if name.ends_with("Url") || name.ends_with("Dsn") => Type::formatted("uri").with(MIN_SIZE, 1),
         _ => return None,
     })
+}
+
+fn numeral(name: &str) -> Type {
+    let fraction = if name == "Fraction" { r"(?:/\d+)?" } else { "" };
+    Type::from(Kind::String)
+        .with("pattern", format!(r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?{fraction}$"))
 }
 
 /// The type that a generic name makes of its arguments. One that is left out is `Any`.

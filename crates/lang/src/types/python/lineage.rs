@@ -69,7 +69,9 @@ impl<'a> Python<'a> {
         arguments: &[Type],
         lineage: &mut Lineage<'a>,
     ) {
-        if lineage.classes.iter().any(|(_, known)| std::ptr::eq(*known, class)) {
+        if !self.definitions.search(lineage.classes.len())
+            || lineage.classes.iter().any(|(_, known)| std::ptr::eq(*known, class))
+        {
             return;
         }
         let scope = if class.type_params.is_some() {

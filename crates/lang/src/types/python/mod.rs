@@ -21,7 +21,7 @@ use ruff_python_ast::{Expr, ParameterWithDefault, Stmt, StmtClassDef, StmtFuncti
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use skillquay_model::{Finding, Side, Signature};
+use skillquay_model::{Side, Signature};
 
 use self::fields::Field;
 use self::names::{Namespace, Symbol};
@@ -92,7 +92,7 @@ pub(super) fn signature<'a>(
     modules: &'a Modules<'a>,
     module: &'a Module,
     function: &str,
-) -> Option<(Signature, Vec<Finding>)> {
+) -> Option<Signature> {
     let python = Python { modules, namespaces: RefCell::default(), definitions: Definitions::default() };
     let (scope, function) = python.function(python.global(module, Side::Input, function)?)?;
     Some(contract(&python, python.declared(scope, function)))

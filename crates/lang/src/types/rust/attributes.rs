@@ -1,6 +1,8 @@
 //! Reads the attributes of serde, and the constraints of schemars, validator and garde.
 
+use proc_macro2::{Ident, Span, TokenTree};
 use skillquay_model::Side;
+use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token};
 
@@ -11,6 +13,9 @@ use crate::types::keywords::{MAX_SIZE, MIN_SIZE};
 use crate::types::model::{Kind, Type, plain_text};
 use crate::types::patterns;
 
+/// The name under which `#[serde_as(as = "...")]` is found.
+pub(super) const SERDE_AS: &str = "serde_as";
+
 /// The entries of a list such as `rename = "id", default`.
 #[derive(Default)]
 pub(super) struct Options(Vec<Meta>);
@@ -18,7 +23,12 @@ pub(super) struct Options(Vec<Meta>);
 impl Options {
     fn inside(meta: &Meta) -> Self {
         let Meta::List(list) = meta else { return Self::default() };
-        let entries = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+        // `as` is a keyword, so it cannot be parsed as the name of an option.
+        let tokens = list.tokens.clone().into_iter().enumerate().map(|(index, token)| match &token {
+            TokenTree::Ident(word) if index == 0 && word == "as" => Ident::new(SERDE_AS, word.span()).into(),
+            _ => token,
+        });
+        let entries = Punctuated::<Meta, Token![,]>::parse_terminated.parse2(tokens.collect());
         Self(entries.into_iter().flatten().collect())
     }
 
@@ -131,11 +141,7 @@ impl<'a> Rust<'a> {
     pub(super) fn constrained(&self, scope: &Scope<'a>, checks: &Options, ty: Type) -> Type {
         checks.0.iter().fold(ty, |ty, check| {
             self.constrain(scope, check, ty).unwrap_or_else(|| {
-                let span = check
-                    .path()
-                    .segments
-                    .first()
-                    .map_or_else(proc_macro2::Span::call_site, |it| it.ident.span());
+                let span = check.path().segments.first().map_or_else(Span::call_site, |it| it.ident.span());
                 scope.origin(span).not_constant("this constraint")
             })
         })

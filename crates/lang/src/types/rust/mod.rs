@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use proc_macro2::Span;
 use rustc_hash::FxHashMap;
-use skillquay_model::{Finding, Side, Signature};
+use skillquay_model::{Side, Signature};
 use syn::ext::IdentExt;
 use syn::{FnArg, Item, ItemFn, Pat, ReturnType};
 
@@ -71,7 +71,7 @@ pub(super) fn signature<'a>(
     modules: &'a Modules<'a>,
     module: &'a Module,
     function: &str,
-) -> Option<(Signature, Vec<Finding>)> {
+) -> Option<Signature> {
     let rust = Rust { modules, namespaces: RefCell::default(), definitions: Definitions::default() };
     let Symbol::Item(unit, Item::Fn(function)) =
         rust.member(&Unit::of(module, None), function, Space::Values)?

@@ -2,7 +2,7 @@
 
 use syn::{Attribute, Field, Fields, Ident, Item, ItemStruct};
 
-use super::attributes::{Attributes, renamed_field};
+use super::attributes::{Attributes, SERDE_AS, is_for_tests, renamed_field};
 use super::names::plain;
 use super::paths::{inside_option, parse_quoted};
 use super::{Rust, Scope, library};
@@ -32,9 +32,14 @@ impl<'a> Rust<'a> {
         let ty = match attributes.checks.literal("with").or(proxy) {
             Some(proxy) => self.quoted(scope, proxy),
             None if attributes.macros.has(as_text) => Kind::String.into(),
-            None if !attributes.macros.has(own_trait) && implements(scope, name, own_trait) => scope
-                .origin(name.span())
-                .unresolved(format!("`{name}` implements `{own_trait}` by hand"), HAND_WRITTEN),
+            None if !attributes.macros.has(own_trait)
+                && self.definitions.search(scope.unit.items.len())
+                && implements(scope, name, own_trait) =>
+            {
+                scope
+                    .origin(name.span())
+                    .unresolved(format!("`{name}` implements `{own_trait}` by hand"), HAND_WRITTEN)
+            }
             None => shape(&attributes),
         };
         attributes.describe(self.constrained(scope, &attributes.checks, ty))
@@ -73,9 +78,7 @@ impl<'a> Rust<'a> {
         tag: Option<Property>,
     ) -> Type {
         let mut kept: Vec<_> = fields.iter().map(|field| (field, Attributes::of(&field.attrs))).collect();
-        kept.retain(|(field, attributes)| {
-            !attributes.is_skipped(scope.side) && !super::attributes::is_for_tests(&field.attrs)
-        });
+        kept.retain(|(field, attributes)| !attributes.is_skipped(scope.side) && !is_for_tests(&field.attrs));
         match (fields, &kept[..]) {
             (Fields::Unit, _) => Kind::Null.into(),
             (Fields::Unnamed(_), []) if fields.len() == 1 => Kind::Null.into(),
@@ -162,7 +165,7 @@ impl<'a> Rust<'a> {
                 .unresolved(format!("cannot tell what `{name}` makes of this field"), HAND_WRITTEN),
         };
         // With a reader of its own, even an `Option` must be there.
-        self.checked(scope, attributes, if attributes.serde.has("as") { ty } else { self.present(ty) })
+        self.checked(scope, attributes, if attributes.serde.has(SERDE_AS) { ty } else { self.present(ty) })
     }
 
     fn checked(&self, scope: &Scope<'a>, attributes: &Attributes, ty: Type) -> Type {
@@ -204,7 +207,7 @@ fn adapter<'t>(scope: &Scope<'_>, attributes: &'t Attributes) -> Option<&'t syn:
     attributes
         .checks
         .literal("with")
-        .or_else(|| ["as", "with", own].iter().find_map(|name| attributes.serde.literal(name)))
+        .or_else(|| [SERDE_AS, "with", own].iter().find_map(|name| attributes.serde.literal(name)))
 }
 
 fn may_be_missing(scope: &Scope<'_>, field: &Attributes, container: &Attributes) -> bool {

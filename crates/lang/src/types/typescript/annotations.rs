@@ -40,6 +40,7 @@ impl<'a> TypeScript<'a> {
             TSType::TSNeverKeyword(_) => Kind::Never.into(),
             TSType::TSUndefinedKeyword(_) | TSType::TSVoidKeyword(_) => Kind::Absent.into(),
             TSType::TSObjectKeyword(_) => Type::any_object(),
+            TSType::TSBigIntKeyword(_) if !scope.is_input() => Kind::Integer.into(),
             TSType::TSBigIntKeyword(_) => {
                 origin().not_json("bigint", "use `number`, or `string` for large ones")
             }
@@ -170,18 +171,16 @@ impl<'a> TypeScript<'a> {
         if let Some(ty) = scope.variable(&spelling) {
             return ty.clone();
         }
-        match self.resolve(&scope.block, name, Space::Types) {
-            None => self
-                .builtin(&spelling, &self.arguments(scope, written), &scope.origin(name.span()))
-                .unwrap_or_else(|| {
-                    // JSDoc lets an object of constants be the type of its values.
-                    let constants = scope.quoted.map(|_| self.named_value(scope, name));
-                    constants
-                        .and_then(|it| it.choices())
-                        .unwrap_or_else(|| scope.origin(name.span()).foreign(&spelling))
-                }),
-            symbol => self.instance(scope, symbol, &spelling, written, name.span()),
+        if let symbol @ Some(_) = self.resolve(&scope.block, name, Space::Types) {
+            return self.instance(scope, symbol, &spelling, written, name.span());
         }
+        let (arguments, origin) = (self.arguments(scope, written), scope.origin(name.span()));
+        self.written_builtin(&spelling, &arguments)
+            .filter(|_| !scope.is_input())
+            .or_else(|| self.builtin(&spelling, &arguments, &origin))
+            // JSDoc lets an object of constants be the type of its values.
+            .or_else(|| scope.quoted.and_then(|_| self.named_value(scope, name).choices()))
+            .unwrap_or_else(|| origin.foreign(&spelling))
     }
 
     pub(super) fn arguments(&self, scope: &Scope<'a>, written: Arguments<'a>) -> Vec<Type> {

@@ -49,12 +49,13 @@ impl Matcher<'_, '_> {
             let (holes, shapes): (Vec<_>, Vec<_>) =
                 targets.iter().partition(|it| matches!(it.kind, Kind::Hole(_)));
             let has = |value: bool| targets.iter().any(|target| target.as_literal() == Some(&value.into()));
-            typescript.definitions.spend(targets.len() / 16);
-            typescript.alternatives(source).iter().all(|source| {
-                source.kind == Kind::Boolean && has(true) && has(false)
-                    || shapes.iter().any(|target| self.shape_extends(source, target))
-                    || holes.iter().any(|hole| self.extends(source, hole))
-            })
+            let sources = typescript.alternatives(source);
+            typescript.definitions.search(sources.len() * targets.len())
+                && sources.iter().all(|source| {
+                    source.kind == Kind::Boolean && has(true) && has(false)
+                        || shapes.iter().any(|target| self.shape_extends(source, target))
+                        || holes.iter().any(|hole| self.extends(source, hole))
+                })
         });
         pair.map(|pair| self.assumed.remove(&pair));
         holds.unwrap_or(false)
@@ -81,7 +82,10 @@ impl Matcher<'_, '_> {
                 self.fault = self.fault.take().or((!is_known).then(|| unknown.clone()));
                 false
             }
-            (Kind::Object(source), Kind::Object(target)) => self.object_extends(source, target),
+            (Kind::Object(source), Kind::Object(target)) => {
+                self.typescript.definitions.search(source.properties.len() * target.properties.len())
+                    && self.object_extends(source, target)
+            }
             (Kind::Null | Kind::Absent | Kind::Any, Kind::Object(_)) => false,
             (_, Kind::Object(object)) => {
                 let is_compound = matches!(source.kind, Kind::Array(_) | Kind::Tuple(_) | Kind::Function(_));

@@ -32,13 +32,13 @@ impl<'a> TypeScript<'a> {
                 _ => self.reshaped(&shape, |property| Some(self.with_presence(property, name == "Partial"))),
             }),
             "Pick" | "Omit" => self.picked(&first, &second, name == "Pick", at),
-            "Extract" | "Exclude" => {
-                self.map_alternatives(&first, |shape| match self.assignable(&shape, &second) {
-                    Ok(holes) if holes.is_some() == (name == "Extract") => shape,
+            "Extract" | "Exclude" => Type::union(self.members(&first).into_iter().map(|shape| {
+                match self.assignable(&shape, &second) {
+                    Ok(holes) if holes.is_some() == (name == "Extract") || shape.is_unresolved() => shape,
                     Ok(_) => Kind::Never.into(),
                     Err(fault) => fault,
-                })
-            }
+                }
+            })),
             "Parameters" | "ReturnType" => self.map_alternatives(&first, |shape| match &shape.kind {
                 Kind::Function(function) if name == "ReturnType" => function.returns.clone(),
                 Kind::Function(function) => function.arguments().into(),
@@ -57,6 +57,15 @@ impl<'a> TypeScript<'a> {
         })
     }
 
+    /// What JSON lacks, but the router writes as an array or an object when a handler returns it.
+    pub(super) fn written_builtin(&self, name: &str, arguments: &[Type]) -> Option<Type> {
+        match (name, arguments) {
+            ("Set" | "ReadonlySet", [item]) => Some(Type::set(item.clone())),
+            ("Map" | "ReadonlyMap", [key, value]) => Some(Type::map(key.clone(), value.clone())),
+            _ => None,
+        }
+    }
+
     fn picked(&self, source: &Type, keys: &Type, keep: bool, at: &Origin) -> Type {
         let object = match self.as_object(source) {
             Ok(object) => object,
@@ -65,6 +74,9 @@ impl<'a> TypeScript<'a> {
         let keys = self.alternatives(keys);
         if let Some(fault) = keys.iter().find(|key| key.is_unresolved()) {
             return fault.clone();
+        }
+        if !self.definitions.search(keys.len() * object.properties.len()) {
+            return Kind::Never.into();
         }
         let names: Vec<_> = keys.iter().filter_map(Type::as_key).collect();
         let is_named = |property: &Property| {

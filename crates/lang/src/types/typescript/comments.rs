@@ -119,7 +119,7 @@ impl<'a> TypeScript<'a> {
         let (name, text) = (tag.name.trim_start_matches("TJS-"), tag.text.as_str());
         let word = text.split_whitespace().next().unwrap_or_default();
         let reshaped = |ty: Type, change: fn(Kind) -> Kind| {
-            let annotations = ty.keywords.filtered(|keyword| !is_assertion(keyword));
+            let annotations = ty.keywords.annotations();
             let change = move |shape: Type| Type { kind: change(shape.kind), ..shape };
             self.defer("", None, move |it| it.map_alternatives(&ty, change)).under(&annotations)
         };

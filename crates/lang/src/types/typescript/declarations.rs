@@ -163,7 +163,7 @@ impl<'a> TypeScript<'a> {
                     continue;
                 }
                 TSSignature::TSCallSignatureDeclaration(it) => {
-                    object.insert(Property::new(CALL, self.function_type(scope, &(&**it).into())));
+                    self.put(object, Property::new(CALL, self.function_type(scope, &(&**it).into())));
                     continue;
                 }
                 TSSignature::TSConstructSignatureDeclaration(_) => continue,
@@ -184,7 +184,10 @@ impl<'a> TypeScript<'a> {
         let comment = scope.comment(span.start);
         let Some(name) = name.filter(|_| comment.tag(&["hidden"]).is_none()) else { return };
         let value = self.documented(scope, &comment, ty.unwrap_or_else(|| Kind::Any.into()));
-        object.insert(Property { optional, origin: Some(scope.origin(span)), ..Property::new(name, value) });
+        self.put(
+            object,
+            Property { optional, origin: Some(scope.origin(span)), ..Property::new(name, value) },
+        );
     }
 
     pub(super) fn key(&self, scope: &Scope<'a>, key: &'a PropertyKey<'a>) -> Option<String> {
@@ -195,7 +198,7 @@ impl<'a> TypeScript<'a> {
     fn add_class(&self, scope: &Scope<'a>, class: &'a Class<'a>, object: &mut Object) -> Result<(), Type> {
         if let Some(heritage) = &class.heritage {
             let (symbol, span) =
-                (self.class_named(scope, &heritage.expression, Space::Types), heritage.expression.span());
+                (self.owner_named(scope, &heritage.expression, Space::Types), heritage.expression.span());
             let spelling = span.source_text(scope.block.program.source_text);
             self.inherit(
                 &self.instance(scope, symbol, spelling, heritage.type_arguments.as_deref(), span),
@@ -256,10 +259,16 @@ impl<'a> TypeScript<'a> {
         Ok(())
     }
 
-    fn class_named(&self, scope: &Scope<'a>, name: &Expression<'a>, space: Space) -> Option<Symbol<'a>> {
+    /// What an expression such as `models.Base` names.
+    pub(super) fn owner_named(
+        &self,
+        scope: &Scope<'a>,
+        name: &Expression<'a>,
+        space: Space,
+    ) -> Option<Symbol<'a>> {
         match name {
             Expression::StaticMemberExpression(it) => {
-                self.inside(self.class_named(scope, &it.object, Space::Owners)?, &it.property.name, space)
+                self.inside(self.owner_named(scope, &it.object, Space::Owners)?, &it.property.name, space)
             }
             _ => self.lookup(&scope.block, &name.get_identifier_reference()?.name, space),
         }

@@ -9,6 +9,7 @@ use oxc::span::{GetSpan, Span};
 
 use super::comments::{Comment, Tag};
 use super::jsdoc::Typed;
+use super::names::{Space, Symbol};
 use super::{Scope, TypeScript};
 use crate::types::definitions::Lowering;
 use crate::types::model::{Function, Kind, Object, Origin, Others, Property, Tuple, Type};
@@ -152,6 +153,13 @@ impl<'a> TypeScript<'a> {
 
     /// An empty default, such as null, says nothing about the type.
     fn guessed(&self, scope: &Scope<'a>, default: &'a Expression<'a>) -> Option<Type> {
+        if let Expression::StaticMemberExpression(member) = default
+            && let Some(Symbol::Declared(block, entries)) =
+                self.owner_named(scope, &member.object, Space::Owners)
+            && let Some(enumeration) = self.declaration(Scope::new(block, scope.side), entries, Vec::new())
+        {
+            return Some(enumeration);
+        }
         let ty = self.wide_type(&self.evaluate(scope, default), &scope.origin(default.span()));
         Some(ty).filter(|ty| !matches!(ty.kind, Kind::Null | Kind::Absent) && *ty != Type::object(Vec::new()))
     }
@@ -204,7 +212,7 @@ impl<'a> TypeScript<'a> {
 
     fn defaulted(&self, scope: &Scope<'a>, ty: Type, default: Option<&'a Expression<'a>>) -> Type {
         match default.and_then(|default| self.json(&self.evaluate(scope, default))) {
-            Some(default) if !default.is_null() => ty.with("default", default),
+            Some(default) if !default.is_null() && default != f64::MAX => ty.with("default", default),
             _ => ty,
         }
     }

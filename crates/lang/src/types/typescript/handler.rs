@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use oxc::ast::ast::{Expression, TSType, TSTypeName};
+use oxc::ast::ast::{self, Expression, TSType, TSTypeName};
 use oxc::span::{GetSpan, Span};
 use skillquay_model::Side;
 
@@ -90,15 +90,14 @@ impl<'a> TypeScript<'a> {
         let Entry { item, start } =
             entries.iter().rfind(|entry| !matches!(entry.item, Item::Namespace(_)))?;
         let mut found = match *item {
-            Item::Function(function)
-                if member.is_none_or(|name| function.name().is_some_and(|own| own == name)) =>
-            {
+            Item::Function(function) if is_called(function, member) => {
                 let starts = entries.iter().rev().map(|entry| entry.start).collect();
                 let callable = Callable::from(function);
                 return Some(Found { block, callable, starts, name: callable.span, annotation: None });
             }
             Item::Expression(expression) => self.function_in(&block, expression, member)?,
-            Item::Variable(variable, _) => {
+            Item::Variable(variable, name) => {
+                let member = member.filter(|member| *member != name);
                 let mut found = self.function_in(&block, variable.init.as_ref()?, member)?;
                 let annotation = variable.type_annotation.as_ref().filter(|_| member.is_none());
                 found.annotation =
@@ -139,7 +138,9 @@ impl<'a> TypeScript<'a> {
         };
         self.nested(|| match (expression, member) {
             (Expression::ArrowFunctionExpression(arrow), None) => found(Callable::from(&**arrow)),
-            (Expression::FunctionExpression(function), None) => found(Callable::from(&**function)),
+            (Expression::FunctionExpression(function), _) if is_called(function, member) => {
+                found(Callable::from(&**function))
+            }
             (Expression::TSSatisfiesExpression(it), _) => annotated(&it.expression, &it.type_annotation),
             (Expression::TSAsExpression(it), _) => annotated(&it.expression, &it.type_annotation),
             (Expression::Identifier(name), _) => {
@@ -202,6 +203,10 @@ impl<'a> TypeScript<'a> {
             .filter(|local| identity(self.lookup(file, local, Space::Values)) == Some(wanted));
         names.min().map(|local| (*local).to_owned())
     }
+}
+
+fn is_called(function: &ast::Function<'_>, name: Option<&str>) -> bool {
+    name.is_none_or(|name| function.name().is_some_and(|own| own == name))
 }
 
 fn receiver(parameter: Property) -> Receiver {

@@ -214,8 +214,8 @@ impl<'a> TypeScript<'a> {
             .split(|char: char| !char.is_alphanumeric())
             .filter(|word| !word.is_empty());
         let is_outline = words.clone().all(|word| matches!(word, "Object" | "object" | "Array" | "null"));
-        self.definitions.spend(all.len() / 16);
-        let members = all.iter().filter(|_| is_outline).filter(is_member);
+        let is_outline = is_outline && self.definitions.search(all.len());
+        let members = all.iter().take_while(|_| is_outline).filter(is_member);
         let members: Vec<_> =
             members.map(|member| self.tagged_property(scope, member, all, comment)).collect();
         if members.is_empty() {

@@ -9,6 +9,15 @@ use crate::types::definitions::Lowering;
 use crate::types::model::{Kind, Object, Others, Property, Tuple, Type};
 
 impl<'a> TypeScript<'a> {
+    /// The alternatives of a type as TypeScript counts them, with `boolean` as two.
+    pub(super) fn members(&self, ty: &Type) -> Vec<Type> {
+        let mut members = self.alternatives(ty);
+        if let Some(index) = members.iter().position(|member| member.kind == Kind::Boolean) {
+            members.splice(index..=index, [true, false].map(Type::literal));
+        }
+        members
+    }
+
     /// Lowers something once for each member of a union, if `written` is a bare type parameter.
     fn distributed(
         &self,
@@ -26,12 +35,9 @@ impl<'a> TypeScript<'a> {
         let Some(name) = parameter.filter(|name| scope.variable(name).is_some()) else {
             return lower(scope, &ty);
         };
-        let mut members = self.alternatives(&ty);
-        if members.len() == 1 && members[0].kind != Kind::Boolean {
+        let members = self.members(&ty);
+        if members.len() == 1 {
             return lower(scope, &ty);
-        }
-        if let Some(index) = members.iter().position(|member| member.kind == Kind::Boolean) {
-            members.splice(index..=index, [true, false].map(Type::literal));
         }
         Type::union(members.into_iter().map(|member| {
             let member = self.share(member);
@@ -119,13 +125,19 @@ impl<'a> TypeScript<'a> {
                         Others::Typed { key: name, value: self.mapped_value(scope, written, &key, "Entry") };
                     continue;
                 };
-                let known = object.get(&name).map(|known| known.value.clone());
+                // Only `as` can give two keys the same name.
+                let known = written
+                    .name_type
+                    .as_ref()
+                    .and_then(|_| object.get(&name))
+                    .map(|known| known.value.clone());
                 let value =
                     Type::union(known.into_iter().chain([self.mapped_value(scope, written, &key, &name)]));
                 let (optional, origin) =
                     property.map_or((false, None), |it| (it.optional, it.origin.clone()));
                 let property = Property { optional, origin, ..Property::new(name, value) };
-                object.insert(
+                self.put(
+                    &mut object,
                     optionality(written)
                         .map_or(property.clone(), |optional| self.with_presence(&property, optional)),
                 );

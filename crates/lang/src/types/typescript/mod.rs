@@ -25,7 +25,7 @@ use std::rc::Rc;
 use oxc::allocator::Allocator;
 use oxc::span::Span;
 use rustc_hash::FxHashMap;
-use skillquay_model::{Finding, Side, Signature};
+use skillquay_model::{Side, Signature};
 
 use self::blocks::Block;
 use self::value::Value;
@@ -87,11 +87,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-pub(super) fn signature(
-    modules: &Modules<'_>,
-    module: &Module,
-    function: &str,
-) -> Option<(Signature, Vec<Finding>)> {
+pub(super) fn signature(modules: &Modules<'_>, module: &Module, function: &str) -> Option<Signature> {
     let allocator = Allocator::new();
     let typescript = TypeScript {
         modules,

@@ -30,7 +30,10 @@ impl<'a> TypeScript<'a> {
         });
         let common = |first: Rc<Object>, second: Rc<Object>| {
             let shared = first.properties.iter().filter_map(|property| {
-                let other = second.get(&property.name)?;
+                let other = self
+                    .definitions
+                    .search(second.properties.len())
+                    .then(|| second.get(&property.name))??;
                 let value = Type::union([property.value.clone(), other.value.clone()]);
                 Some(Property {
                     value: self.share(value),
@@ -44,8 +47,7 @@ impl<'a> TypeScript<'a> {
     }
 
     pub(super) fn extend(&self, object: &mut Object, more: &Object) {
-        self.definitions.spend(object.properties.len() * more.properties.len() / 64);
-        more.properties.iter().for_each(|property| object.insert(property.clone()));
+        more.properties.iter().for_each(|property| self.put(object, property.clone()));
         if more.others != Others::Ignored {
             object.others = more.others.clone();
         }
@@ -135,7 +137,7 @@ impl<'a> TypeScript<'a> {
         let (mut object, mut open) = (Object::default(), Vec::new());
         for key in self.alternatives(keys) {
             match key.as_key() {
-                Some(name) => object.insert(Property::new(name, value_at(&key))),
+                Some(name) => self.put(&mut object, Property::new(name, value_at(&key))),
                 None => open.push(key),
             }
         }

@@ -57,7 +57,7 @@ impl Matcher<'_, '_> {
         if let Some(fixed) = fixed {
             return fixed
                 .iter()
-                .any(|start| text.strip_prefix(start).is_some_and(|text| self.text_extends(text, rest)));
+                .any(|start| text.strip_prefix(start).is_some_and(|text| self.rest_extends(text, rest)));
         }
         let end = match rest {
             [] => Some(text.len()),
@@ -71,6 +71,10 @@ impl Matcher<'_, '_> {
         let as_number = taken.parse().ok().and_then(number).map(Type::literal);
         let fits =
             self.extends(&Type::literal(taken), part) || as_number.is_some_and(|it| self.extends(&it, part));
-        fits && self.text_extends(left, rest)
+        fits && self.rest_extends(left, rest)
+    }
+
+    fn rest_extends(&mut self, text: &str, parts: &[Type]) -> bool {
+        self.typescript.nested(|| self.text_extends(text, parts)).unwrap_or(false)
     }
 }

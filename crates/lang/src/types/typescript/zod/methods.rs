@@ -12,29 +12,15 @@ use crate::types::typescript::names::Symbol;
 use crate::types::typescript::value::Value;
 
 /// Methods that JSON Schema cannot express, or that change no value's validity.
-const NEUTRAL: [&str; 15] = [
-    "refine",
-    "superRefine",
-    "overwrite",
-    "brand",
-    "readonly",
-    "register",
-    "clone",
-    "trim",
-    "toLowerCase",
-    "toUpperCase",
-    "normalize",
-    "slugify",
-    "finite",
-    "innerType",
-    "sourceType",
-];
+const NEUTRAL: [&str; 9] =
+    ["refine", "superRefine", "brand", "readonly", "register", "clone", "finite", "innerType", "sourceType"];
 
 impl<'a> TypeScript<'a> {
     pub(in super::super) fn schema_method(&self, schema: &Type, call: &Call<'_, 'a>) -> Value<'a> {
         match call.name {
             "parse" => {
-                return Value::Unknown(call.origin.not_constant("what `parse` returns")).typed(schema.clone());
+                return Value::Unknown(call.origin.not_constant("what `parse` returns"))
+                    .typed(schema.clone());
             }
             "apply"
                 if let Some(value) = call
@@ -92,9 +78,18 @@ impl<'a> TypeScript<'a> {
                     value.into_iter().fold(ty, |ty, value| ty.with(keyword, value))
                 })
             }
-            "transform" if call.is_input() => schema,
+            // Behind a reference, a value that has been changed is safe from what `pipe` does next.
+            "transform" if call.is_input() => self.defer("", None, move |_| schema),
+            "trim" | "toLowerCase" | "toUpperCase" | "normalize" | "slugify" | "overwrite" => {
+                self.defer("", None, move |_| schema)
+            }
             "transform" => self.transformed(call),
-            "pipe" if call.is_input() && schema.kind != Kind::Any => schema,
+            "pipe" if call.is_input() => {
+                let is_unchanged =
+                    matches!(schema.kind, Kind::Any | Kind::String | Kind::Number | Kind::Integer);
+                let both = is_unchanged.then(|| intersect(self, &schema, &call.schema(0)));
+                both.filter(|both| both.kind != Kind::Never && !both.is_unresolved()).unwrap_or(schema)
+            }
             "pipe" => call.schema(0),
             "check" | "with" => call.arguments.iter().fold(schema, |ty, check| match check {
                 Value::Check(check) => {
