@@ -15,8 +15,8 @@ const BRACKET_STACK: usize = if cfg!(debug_assertions) { 16 << 10 } else { 3 << 
 const TOKEN_STACK: usize = BRACKET_STACK / 3;
 
 /// Runs a parser on a stack that would do if every token of `text` opened a level. The stack is
-/// only reserved, and ordinary files fit the one in use. There is no result if the brackets alone
-/// show that the text is far too deep.
+/// only reserved, and ordinary files fit the one in use. There is no result if that stack would
+/// be unreasonably large, or the brackets alone show that the text is far too deep.
 pub(super) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Option<T> {
     let (mut needed, mut open, mut in_word) = (1 << 20, 0_usize, false);
     for byte in text.bytes() {

@@ -1,12 +1,11 @@
 //! Turns one file into a tree, or into the finding that says why it cannot be.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::ops::Range;
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::Program;
 use oxc::parser::{ParseOptions, Parser};
-use oxc::semantic::{Scoping, SemanticBuilder};
 use oxc::span::SourceType;
 use ruff_python_ast::{PySourceType, Suite};
 use skillquay_model::{File, Finding, Language, Place, paths};
@@ -14,11 +13,14 @@ use skillquay_model::{File, Finding, Language, Place, paths};
 use super::Modules;
 use super::nesting::{self, MAX_DEPTH};
 
-const MAX_SIZE: usize = 1 << 20;
+/// The largest file that is parsed, in MiB. Python and JavaScript files often embed data.
+fn max_size(language: Language) -> usize {
+    if matches!(language, Language::Rust | Language::Shell) { 1 } else { 4 }
+}
 
 pub(crate) enum Syntax {
     Python(Suite),
-    Script(Box<Script>),
+    Script(Script),
     Rust(syn::File),
     Shell(tree_sitter::Tree),
     /// Data, or code that cannot be parsed at all.
@@ -36,17 +38,11 @@ self_cell::self_cell!(
 /// A JavaScript or TypeScript tree, with the memory that it lives in.
 pub(crate) struct Script {
     program: OwnedProgram,
-    scoping: OnceCell<Scoping>,
 }
 
 impl Script {
     pub(crate) fn program(&self) -> &Program<'_> {
         self.program.borrow_dependent()
-    }
-
-    /// Scopes and symbols. The tree's `symbol_id` and `reference_id` are set once this has run.
-    pub(crate) fn scoping(&self) -> &Scoping {
-        self.scoping.get_or_init(|| SemanticBuilder::new().build(self.program()).semantic.into_scoping())
     }
 }
 
@@ -77,7 +73,9 @@ impl Modules<'_> {
     pub(super) fn parse(&self, file: &File, language: Language) -> (Syntax, Option<Finding>) {
         let (syntax, fault) = match (file.text(), language) {
             (None, _) => (Syntax::None, Some(Fault::Syntax("it is not UTF-8".to_owned(), 0..0))),
-            (Some(text), _) if text.len() > MAX_SIZE => too_complex("it is larger than 1 MiB".to_owned()),
+            (Some(text), _) if text.len() > max_size(language) << 20 => {
+                too_complex(format!("it is larger than {} MiB", max_size(language)))
+            }
             (Some(text), Language::Python) => python(text),
             (Some(text), Language::JavaScript | Language::TypeScript) => script(file, text, language),
             (Some(text), Language::Rust) => rust(text),
@@ -115,6 +113,10 @@ fn too_deep() -> Parsed {
     too_complex(format!("it nests more than {MAX_DEPTH} levels deep"))
 }
 
+fn too_intricate() -> Parsed {
+    too_complex("it has too many tokens or open brackets".to_owned())
+}
+
 fn python(text: &str) -> Parsed {
     let parse = || {
         let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
@@ -123,7 +125,7 @@ fn python(text: &str) -> Parsed {
         let suite = parsed.into_suite();
         if nesting::python_is_too_deep(&suite) { too_deep() } else { (Syntax::Python(suite), fault) }
     };
-    nesting::with_stack_for(text, parse).unwrap_or_else(too_deep)
+    nesting::with_stack_for(text, parse).unwrap_or_else(too_intricate)
 }
 
 fn script(file: &File, text: &str, language: Language) -> Parsed {
@@ -146,13 +148,13 @@ fn script(file: &File, text: &str, language: Language) -> Parsed {
             });
             parsed.program
         });
-        let script = Script { program, scoping: OnceCell::new() };
+        let script = Script { program };
         if nesting::script_is_too_deep(script.program()) {
             return too_deep();
         }
-        (Syntax::Script(Box::new(script)), fault)
+        (Syntax::Script(script), fault)
     };
-    nesting::with_stack_for(text, parse).unwrap_or_else(too_deep)
+    nesting::with_stack_for(text, parse).unwrap_or_else(too_intricate)
 }
 
 fn rust(text: &str) -> Parsed {

@@ -62,6 +62,10 @@ impl<'a> Graph<'a> {
         for package in packages {
             self.import(site, name, Resolved::Module(package));
         }
+        if level == 0 && matches!(resolved, Resolved::Namespace(_)) {
+            // An installed package goes before a plain folder, so it may be the one that is meant.
+            self.external(site.module.language, name);
+        }
         self.import(site, name, resolved)
     }
 }

@@ -1,5 +1,7 @@
 //! Broken and hostile sources end in a finding, never in a crash or a hang.
 
+use skillquay_model::At;
+
 use crate::{analyse, uses};
 
 /// Analyses one file on a thread whose stack is far too small for it.
@@ -60,7 +62,7 @@ fn nesting_around_the_limit_is_read_or_refused() {
 
 #[test]
 fn a_huge_file_is_a_finding() {
-    assert_eq!(rules_on_a_small_stack("skill/a.py", "x = 1\n".repeat(200_000)), ["source-too-complex"]);
+    assert_eq!(rules_on_a_small_stack("skill/a.py", "x = 1\n".repeat(800_000)), ["source-too-complex"]);
 }
 
 #[test]
@@ -84,5 +86,31 @@ fn broken_code_is_a_finding_and_still_shows_what_it_can() {
         ("skill/a.sh", "script-syntax-error"),
     ] {
         assert_eq!(rules_on_a_small_stack(path, "if ( {".to_owned()), [rule]);
+    }
+}
+
+#[test]
+fn mangled_sources_never_panic() {
+    let sets = [
+        ("skill/a.py", include_str!("python.txt")),
+        ("skill/a.ts", include_str!("typescript.txt")),
+        ("skill/a.rs", include_str!("rust.txt")),
+        ("skill/a.sh", include_str!("shell.txt")),
+    ];
+    for (path, cases) in sets {
+        for (_, code) in cases.split("\n=== ").filter_map(|case| case.split_once('\n')) {
+            for cut in (0..code.len()).step_by(7) {
+                let (start, end) = code.split_at(cut);
+                for text in [start.to_owned(), format!("{start}天{}", &end[1..])] {
+                    let places = analyse(&[(path, &text)]).uses.into_iter().map(|found| found.place.at);
+                    for at in places {
+                        assert!(
+                            matches!(at, At::Bytes(range) if text.get(range.clone()).is_some()),
+                            "{text}"
+                        );
+                    }
+                }
+            }
+        }
     }
 }

@@ -103,7 +103,9 @@ impl<'a> Flow<'_, 'a> {
 
     fn call(&mut self, id: Id, callee: Id, arguments: Arguments<'a>) {
         let mut followed = 0;
-        for api in self.apis(callee) {
+        // A client that is seen being made says more than the type of its field.
+        let has_base = self.apis(callee).any(|api| !api.base.is_empty());
+        for api in self.apis(callee).filter(|api| !(has_base && api.is_assumed)) {
             self.apply(id, api, arguments);
             match api.entry.effects {
                 [Effect::Attribute] => followed = 1,
@@ -244,7 +246,14 @@ impl<'a> Flow<'_, 'a> {
             Value::Text(url) if api.base.is_empty() || text::is_absolute(url) => text::host(url),
             _ => text::host(api.base),
         };
-        let hosts: Vec<_> = targets.iter().map(host).collect();
+        let has_scheme =
+            |target: &Value<'_>, scheme| matches!(target, Value::Text(url) if url.starts_with(scheme));
+        if targets.iter().any(|target| has_scheme(target, "file:")) {
+            self.add(id, api, Power::Read);
+        }
+        let is_remote =
+            |target: &&Value<'_>| !["file:", "data:", "blob:"].iter().any(|it| has_scheme(target, it));
+        let hosts: Vec<_> = targets.iter().filter(is_remote).map(host).collect();
         // Where a host may be anything, its default says nothing more.
         if hosts.iter().any(|host| host == ANY) {
             return self.add(id, api, Power::AnyHost);

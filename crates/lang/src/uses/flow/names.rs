@@ -114,7 +114,9 @@ impl<'a> Flow<'_, 'a> {
         if let Some(folder) = package.filter(|_| values.is_empty() && paths::file_name(key) == key) {
             let submodule = self.graph.modules.python_submodule(&Resolved::Namespace(folder.to_owned()), key);
             let submodule = self.graph.local_module(&submodule);
-            values = self.one(submodule);
+            let installed = tables::find(Some(Language::Python), paths::file_name(folder), self.graph.arena);
+            let member = installed.and_then(|installed| installed.member(key, self.graph.arena));
+            values = if submodule == Value::Unknown { self.api(member) } else { self.one(submodule) };
         }
         match values {
             // A CommonJS module is its own default export.

@@ -120,7 +120,9 @@ impl<'a> Flow<'_, 'a> {
             return values;
         }
         let instances = self.map(declared, |flow, value| match value {
-            Value::Api(api) if api.entry.has_members() && !api.entry.is_used_by_name() => flow.one(value),
+            Value::Api(api) if api.entry.has_members() && !api.entry.is_used_by_name() => {
+                flow.api(Some(api.assumed(flow.graph.arena)))
+            }
             Value::Scope(_) => flow.one(value),
             _ => &[],
         });

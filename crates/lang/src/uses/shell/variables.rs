@@ -72,10 +72,14 @@ impl Definitions {
                 let is_outermost = self.bodies.last().is_none_or(|last| last.end <= node.start_byte());
                 return self.bodies.extend((is_outermost && !is_library).then(|| node.byte_range()));
             }
-            "variable_assignment" => {
+            // One that stands before a command holds for that command alone.
+            "variable_assignment"
+                if node.next_named_sibling().is_none_or(|next| next.kind() != "command_name") =>
+            {
                 let name = named("name").split('[').next().unwrap_or_default();
                 let value = node.child_by_field_name("value").map(|value| self.word(text, value));
-                let is_appended = source(text, node)[name.len()..].starts_with("+=");
+                let is_appended =
+                    source(text, node).strip_prefix(name).is_some_and(|rest| rest.starts_with("+="));
                 let before =
                     self.variables.get(name).filter(|_| is_appended).map_or("", |known| &known.value);
                 let value = format!("{before}{}", value.unwrap_or_default());
@@ -133,7 +137,9 @@ impl Definitions {
         match node.kind() {
             "word" | "number" => written.replace('\\', ""),
             "raw_string" => written.trim_matches('\'').to_owned(),
-            "ansi_c_string" if !written.contains('\\') => written[1..].trim_matches('\'').to_owned(),
+            "ansi_c_string" if !written.contains('\\') => {
+                written.trim_start_matches('$').trim_matches('\'').to_owned()
+            }
             "simple_expansion" | "expansion" => {
                 let name = written.trim_start().trim_start_matches(['$', '{']).trim_end_matches('}');
                 let known = self.variables.get(name).filter(|_| self.inherited(text, node).is_none());

@@ -46,12 +46,15 @@ pub(super) struct Api<'a> {
     pub(super) name: &'a str,
     /// The URL that a client resolves others against; empty if it has none.
     pub(super) base: &'a str,
+    /// Whether only a declared type says that the value is this.
+    pub(super) is_assumed: bool,
     table: &'static Table,
 }
 
 impl PartialEq for Api<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.entry, other.entry) && self.base == other.base
+        std::ptr::eq(self.entry, other.entry)
+            && (self.base, self.is_assumed) == (other.base, other.is_assumed)
     }
 }
 
@@ -125,7 +128,7 @@ pub(super) fn find<'a>(
 ) -> Option<&'a Api<'a>> {
     let table = Table::of(language)?;
     let entry = table.entry(name).filter(|_| !name.is_empty())?;
-    Some(arena.alloc(Api { entry, name, base: "", table }))
+    Some(arena.alloc(Api { entry, name, base: "", is_assumed: false, table }))
 }
 
 /// What a name means where the code has not bound it.
@@ -135,7 +138,13 @@ pub(super) fn global<'a>(
     arena: &'a Allocator,
 ) -> Option<&'a Api<'a>> {
     let table = Table::of(language)?;
-    Some(arena.alloc(Api { entry: table.unaliased(table.global(name)?)?, name, base: "", table }))
+    Some(arena.alloc(Api {
+        entry: table.unaliased(table.global(name)?)?,
+        name,
+        base: "",
+        is_assumed: false,
+        table,
+    }))
 }
 
 pub(super) fn is_lead(language: Option<Language>, name: &str) -> bool {
@@ -153,12 +162,14 @@ impl<'a> Api<'a> {
     }
 
     fn reach(&self, entry: &'static Entry, key: &str, arena: &'a Allocator) -> Option<&'a Self> {
+        let entry = self.table.unaliased(entry)?;
         let name = match key {
-            ANY_OBJECT => self.name,
+            // `path.parent` is a path again, and is still named as one.
+            _ if key == ANY_OBJECT || std::ptr::eq(entry, self.entry) => self.name,
             COMPUTED => arena.alloc_concat_strs_array([self.name, "[…]"]),
             _ => arena.alloc_concat_strs_array([self.name, ".", key]),
         };
-        Some(arena.alloc(Self { entry: self.table.unaliased(entry)?, name, ..*self }))
+        Some(arena.alloc(Self { entry, name, ..*self }))
     }
 
     /// Another entry of the same table, which keeps this one's base URL.
@@ -168,6 +179,10 @@ impl<'a> Api<'a> {
 
     pub(super) fn with_base(&self, base: &'a str, arena: &'a Allocator) -> &'a Self {
         arena.alloc(Self { base, ..*self })
+    }
+
+    pub(super) fn assumed(&self, arena: &'a Allocator) -> &'a Self {
+        arena.alloc(Self { is_assumed: true, ..*self })
     }
 
     pub(super) fn is_environment(&self) -> bool {

@@ -44,7 +44,7 @@ impl<'a> Lowering<'_, 'a> {
                 (only, "*") | ("", only) => only,
                 _ => arena.alloc_concat_strs_array([name, ".", member]),
             };
-            let mut value = self.graph.quiet_member(module, member);
+            let mut value = if member == "*" { module } else { self.graph.quiet_member(module, member) };
             match (&package, modules.python_submodule(&package, member)) {
                 (Resolved::External, _) => _ = self.graph.import(&site, full_name, Resolved::External),
                 (Resolved::Namespace(_), Resolved::Missing) if import.level == 0 => {
@@ -58,7 +58,7 @@ impl<'a> Lowering<'_, 'a> {
                 _ => {}
             }
             match member {
-                "*" => self.graph.scopes[self.at.owner].stars.push(module),
+                "*" => self.graph.scopes[self.at.owner].stars.push(value),
                 _ => self.bind(alias.asname.as_ref().unwrap_or(&alias.name), value),
             }
         }
