@@ -60,7 +60,7 @@ fn a_scope_cannot_ask_for_what_is_forbidden() {
         repository("handler.py", "def execute() -> int:\n    return 1\n", "scope: [process, a:b]\n");
     let mut found = findings(&scratch);
     found.sort();
-    let place = "skills/tool/skill.yaml:3:8";
+    let place = "skills/tool/skill.yaml:3:1";
     assert_eq!(
         found,
         [format!("error forbidden-capability {place}"), format!("warning scope-unused {place}")]
