@@ -77,6 +77,10 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
         skill.add_file(file);
     }
     (skill.signature, skill.uses, skill.imports) = (analysis.signature, analysis.uses, analysis.imports);
+    if skill.spec.hosted_handler().is_none() {
+        // A handler that runs behind an endpoint is deployed by other means, with its imports.
+        analysis.findings.retain(|finding| !finding.rule.starts_with("import"));
+    }
     skill.findings.append(&mut analysis.findings);
     join_contract(&mut skill, analysis.type_findings);
     join_scope(&mut skill);

@@ -19,6 +19,10 @@ const TOKEN_STACK: usize = BRACKET_STACK / 3;
 /// be unreasonably large, or the brackets alone show that the text is far too deep.
 pub(super) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Option<T> {
     let (mut needed, mut open, mut in_word) = (1 << 20, 0_usize, false);
+    if stacker::remaining_stack().is_some_and(|room| room.saturating_sub(needed) / BRACKET_STACK > text.len())
+    {
+        return Some(parse());
+    }
     for byte in text.bytes() {
         let is_word = byte.is_ascii_alphanumeric() || byte == b'_';
         match byte {

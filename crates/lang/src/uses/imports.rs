@@ -57,8 +57,10 @@ impl<'a> Graph<'a> {
     pub(super) fn import_python(&mut self, site: &Site<'a>, level: u32, name: &'a str) -> Value<'a> {
         let resolve = |name| self.modules.python_import(site.module.path(), level, name);
         let resolved = resolve(name);
-        let packages = name.match_indices('.').map(|(end, _)| &name[..end]).chain((level > 0).then_some(""));
-        let packages: Vec<_> = packages.filter_map(|package| resolve(package).module()).collect();
+        let above =
+            (level > 0).then_some("").into_iter().chain(name.match_indices('.').map(|(end, _)| &name[..end]));
+        let packages = above.map(resolve).take_while(|package| package.package_folder().is_some());
+        let packages: Vec<_> = packages.filter_map(|package| package.module()).collect();
         for package in packages {
             self.import(site, name, Resolved::Module(package));
         }

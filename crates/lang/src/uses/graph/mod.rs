@@ -1,91 +1,17 @@
 //! The one form that Python, JavaScript and Rust are lowered to: names, members, calls and text.
 
+mod terms;
+
 use std::ops::Range;
 
 use oxc::allocator::Allocator;
 use rustc_hash::FxHashMap;
 use skillquay_model::Language;
 
+pub(super) use self::terms::*;
 use super::imports::Imports;
 use super::tables::{self, Api};
 use crate::modules::{Module, Modules};
-
-pub(super) type Id = usize;
-pub(super) type ScopeId = usize;
-pub(super) type FunctionId = usize;
-
-/// A value that nothing is known about.
-pub(super) const UNKNOWN: Id = 0;
-/// No value at all: `None`, `null`.
-pub(super) const NOTHING: Id = 1;
-/// The name of an argument that stands for any number of others: `*args`, `...rest`.
-pub(super) const SPREAD: &str = "*";
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Value<'a> {
-    Unknown,
-    /// Ends with [`super::text::HOLE`] if only its start is known.
-    Text(&'a str),
-    Api(&'a Api<'a>),
-    /// A module, a class or an instance of it, a record or a list.
-    Scope(ScopeId),
-    Function(FunctionId),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Argument<'a> {
-    /// Empty for a positional argument.
-    pub(super) name: &'a str,
-    pub(super) value: Id,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Term<'a> {
-    Value(Value<'a>),
-    Name(ScopeId, &'a str),
-    /// `object.key` and `object[key]` alike.
-    Member(Id, Id),
-    Call(Id, &'a [Argument<'a>]),
-    /// Texts, one after another.
-    Join(&'a [Id]),
-    Either(&'a [Id]),
-    /// Any element of a collection.
-    Each(Id),
-    /// A value and its declared type, which stands in where the value is unknown.
-    Typed(Id, Id),
-    Parameter {
-        function: FunctionId,
-        position: usize,
-        name: &'a str,
-        default: Id,
-    },
-    /// The Rust module so many levels above a module, or its crate's root.
-    Ancestor(ScopeId, usize),
-    /// An assignment to a name that this scope or one around it declares.
-    Assign(ScopeId, &'a str, Id),
-    /// An assignment to a member: the object, the key and the value.
-    Store(Id, Id, Id),
-    /// A value goes where it cannot be followed.
-    Escape(Id),
-}
-
-/// What it means for a term to name an API.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Mention {
-    /// Nothing: it stands in an import or a type.
-    Quiet,
-    /// It is only given a name here, as in `const { exec } = require(..)`.
-    Binding,
-    Use,
-}
-
-#[derive(Clone)]
-pub(super) struct Node<'a> {
-    pub(super) term: Term<'a>,
-    pub(super) mention: Mention,
-    pub(super) module: &'a Module,
-    pub(super) range: Range<usize>,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Binding {
@@ -316,14 +242,5 @@ impl<'a> Graph<'a> {
         let guess = library.and_then(|library| library.exact_member(tables::ANY_OBJECT, self.arena));
         self.guesses.extend(guess.filter(|guess| !self.guesses.contains(guess)));
         Value::Api(api)
-    }
-}
-
-impl Argument<'_> {
-    /// Any number of arguments that nothing is known about.
-    pub(super) const UNSEEN: Self = Self { name: SPREAD, value: UNKNOWN };
-
-    pub(super) fn positional(value: Id) -> Self {
-        Self { name: "", value }
     }
 }
