@@ -81,3 +81,8 @@ pub fn print_error(message: &str, help: Option<&str>) {
         anstream::eprintln!("{bold}help{bold:#}: {help}");
     }
 }
+
+pub fn print_warning(message: &str) {
+    let yellow = AnsiColor::Yellow.on_default().bold();
+    anstream::eprintln!("{yellow}warning{yellow:#}: {}", skillquay_check::mask(message).replace(char::is_control, " "));
+}

@@ -7,12 +7,15 @@ use rustc_hash::FxHashSet;
 use skillquay_model::{File, Finding, Place, paths};
 
 use crate::snapshot::{Entry, EntryKind, below};
-use crate::{ReadError, Snapshot, data, manifest};
+use crate::{ReadError, Snapshot, data, manifest, markdown};
 
 /// In order of precedence.
 const HANDLER_STEMS: [&str; 3] = ["handler", "execute", "index"];
 const HANDLER_EXTENSIONS: [&str; 5] = ["py", "ts", "js", "mjs", "rs"];
 pub(crate) const HANDLER_FUNCTION: &str = "execute";
+/// By the Agent Skills convention these hold what a skill uses, whatever the files are called.
+pub(crate) const CONTENT_FOLDERS: [&str; 5] = ["scripts", "assets", "references", "templates", "examples"];
+
 
 /// What a file's name says about its folder. The order is that of precedence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,13 +100,15 @@ pub fn discover(snapshot: &Snapshot, defines_execute: &(dyn Fn(&File) -> bool + 
         found.par_iter_mut().map(|candidate| search.claim(candidate, &paths, defines_execute)).collect();
     let mut discovery = Discovery { candidates: Vec::new(), findings };
     for (candidate, claim) in found.into_iter().zip(claims) {
+        let is_nested = !matches!(claim, Claim::Certain) && discovery.above(&candidate.path).any(|outer| !outer.path.is_empty());
         match claim {
             Claim::None => {}
-            Claim::UnlessNested if discovery.above(&candidate.path).any(|outer| !outer.path.is_empty()) => {}
+            Claim::UnlessNested if is_nested => {}
+            Claim::Sample if is_nested => discovery.findings.push(sample(&candidate.markers[0].1)),
             Claim::Certain if candidate.path == "skills" => {
                 discovery.findings.push(misplaced(&candidate.markers[0].1))
             }
-            Claim::Certain | Claim::UnlessNested => discovery.candidates.push(candidate),
+            Claim::Certain | Claim::UnlessNested | Claim::Sample => discovery.candidates.push(candidate),
         }
     }
     let strays: Vec<_> = search.entries().filter_map(|entry| search.stray(entry, &discovery)).collect();
@@ -116,6 +121,8 @@ enum Claim {
     Certain,
     /// A skill, unless it is part of another.
     UnlessNested,
+    /// The same, for a `SKILL.md` with no front matter among what could be another skill's assets.
+    Sample,
 }
 
 struct Search<'a> {
@@ -195,6 +202,14 @@ impl<'a> Search<'a> {
         defines_execute: &(dyn Fn(&File) -> bool + Sync),
     ) -> Claim {
         let markers = &candidate.markers;
+        if let [(Marker::Instructions, path)] = &markers[..]
+            && candidate.path.split('/').any(|folder| CONTENT_FOLDERS.contains(&folder))
+            && let Ok(file) = self.snapshot.read(path)
+        {
+            let is_bare = file.text().is_some_and(|text| markdown::front_matter(text).is_none());
+            candidate.read.push(file);
+            return if is_bare { Claim::Sample } else { Claim::Certain };
+        }
         if markers.iter().any(|(marker, _)| marker.is_manifest())
             && !matches!(markers[..], [(Marker::Json, _)])
         {
@@ -280,4 +295,9 @@ fn misplaced(path: &str) -> Finding {
     };
     Finding::new("manifest-misplaced", Place::file(path), "this manifest is not in a folder of its own")
         .help(format!("move it to `{}`", paths::join(paths::parent(path), &format!("NAME/{name}"))))
+}
+
+fn sample(path: &str) -> Finding {
+    Finding::new("manifest-unused-field", Place::file(path), "with no front matter, this is taken for a file of the skill around it")
+        .help("give it a `name` and a `description` if it is a skill of its own")
 }

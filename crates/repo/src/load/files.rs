@@ -3,13 +3,12 @@
 use rustc_hash::FxHashSet;
 use skillquay_model::{File, Finding, Place, Role, Skill, paths};
 
+use crate::discover::CONTENT_FOLDERS;
 use crate::snapshot::{Entry, EntryKind};
 use crate::{Candidate, Discovery, Snapshot, markdown};
 
 /// Symlinked folders can multiply files without end, so what they add is capped.
 const MAX_LINKED_ENTRIES: usize = 10_000;
-/// By the Agent Skills convention these hold what the skill uses, whatever the files are called.
-const CONTENT_FOLDERS: [&str; 5] = ["scripts", "assets", "references", "templates", "examples"];
 
 pub(super) fn gather(snapshot: &Snapshot, discovery: &Discovery, candidate: &Candidate, skill: &mut Skill) {
     let mut gatherer = Gatherer { snapshot, candidate, skill, linked: 0 };

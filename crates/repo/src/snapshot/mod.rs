@@ -48,7 +48,15 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn work_tree(root: &Path) -> Result<Self> {
-        let (config, git) = (crate::load_config(root)?, Git::open(root)?);
+        Self::on_disk(root, crate::load_config(root)?, Git::open(root)?)
+    }
+
+    /// A folder by itself, with no git, under the given configuration.
+    pub fn folder(root: &Path, config: Config) -> Result<Self> {
+        Self::on_disk(root, config, None)
+    }
+
+    fn on_disk(root: &Path, config: Config, git: Option<Git>) -> Result<Self> {
         let entries = work_tree::list(root, git.as_ref(), &Filter::new(&config)?);
         Ok(Self::new(config, root.to_owned(), git, None, entries))
     }

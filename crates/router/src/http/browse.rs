@@ -48,7 +48,7 @@ impl Filter {
 }
 
 /// Runs work that grows with the registry on a thread where it holds up no call.
-async fn aside<T: IntoResponse>(
+pub(super) async fn aside<T: IntoResponse>(
     app: &App,
     work: impl FnOnce(&Snapshot) -> T + Send + 'static,
 ) -> Result<Response, CallError> {

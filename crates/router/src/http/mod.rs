@@ -2,6 +2,7 @@
 
 mod browse;
 mod calls;
+mod catalog;
 pub(crate) mod headers;
 
 use std::sync::Arc;
@@ -63,6 +64,7 @@ pub(crate) fn routes(
         .route("/mcp", any(calls::mcp))
         .route("/metrics", get(metrics))
         .route("/healthz", get(async || Json(json!({"status": "ok"}))))
+        .merge(catalog::routes())
         .merge(registry.layer(from_fn_with_state(app.clone(), guard_registry)).with_state(()))
         .method_not_allowed_fallback(async |_: Authenticated, request: Request| {
             (StatusCode::METHOD_NOT_ALLOWED, no_route(&request))
