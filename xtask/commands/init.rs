@@ -1,12 +1,22 @@
 //! `skillquay init`.
 
 use anyhow::Result;
+use skillquay_deploy::setup;
 
-use crate::context::{Context, Status};
+use crate::context::{self, Context, Status};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Also make `cargo xtask X` run `skillquay X`
+    #[arg(long)]
+    xtask: bool,
+}
 
-pub fn run(_context: &Context, _args: Args) -> Result<Status> {
-    anyhow::bail!("`init` is not built yet")
+pub fn run(context: &Context, args: Args) -> Result<Status> {
+    for (path, is_new) in setup::write(&context.root, args.xtask)? {
+        context::print(&if is_new { format!("Created {path}\n") } else { format!("Kept {path}, which exists\n") });
+    }
+    eprintln!("Next: `skillquay new NAME` adds a skill, and `skillquay ship` previews it locally.");
+    eprintln!("On GitHub, set the variable SKILLQUAY_REPOSITORY to the OWNER/NAME that you get Skillquay from.");
+    Ok(Status::Fine)
 }

@@ -1,0 +1,12 @@
+# Skillquay's settings. Every key is optional.
+policy:
+  forbid: [process, eval, native] # what callable skills may not do
+codegen:
+  typescript: {out: sdk/typescript} # also: python, rust, openapi, openai, anthropic
+environments:
+  production:
+    versions: ">=1.0.0"
+    # With no router, production is a registry under .skillquay/ on the machine that ships.
+    # router: ${ROUTER_URL}
+    # token: ${ROUTER_TOKEN}
+    # slack: ${SLACK_WEBHOOK_URL}
