@@ -22,7 +22,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: ./.github/actions/skillquay
+      - uses: ./.github/actions/skillquay # zizmor: ignore[self-repository] actionlint rejects the newer form.
         with:
           repository: ${{ vars.SKILLQUAY_REPOSITORY }}
       - run: skillquay check --base "$BASE" --format github

@@ -24,7 +24,7 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: true
-      - uses: ./.github/actions/skillquay
+      - uses: ./.github/actions/skillquay # zizmor: ignore[self-repository] actionlint rejects the newer form.
         with:
           repository: ${{ vars.SKILLQUAY_REPOSITORY }}
       - run: skillquay ship --env production

@@ -41,7 +41,7 @@ function signInView() {
     "form",
     {
       className: "panel sign-in",
-      onsubmit: (event) => {
+      onsubmit: (/** @type {Event} */ event) => {
         event.preventDefault();
         sessionStorage.setItem(KEY, key.value.trim());
         void show();

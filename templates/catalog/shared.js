@@ -20,8 +20,9 @@ export const KEY = "skillquay-key";
  * Strings become text nodes, so a skill's words are never read as HTML.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Record<string, unknown>} properties
  * @param {Child[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);

@@ -14,6 +14,7 @@ mod release;
 mod report;
 mod rollback;
 mod run;
+pub mod setup;
 mod slack;
 mod source;
 mod target;
