@@ -48,8 +48,11 @@ fn init_overwrites_nothing_and_follows_the_default_branch() {
 fn the_xtask_alias_runs_skillquay() {
     let repo = Scratch::with_example_skills();
     repo.run(&["init", "--xtask"]).exits(0);
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    Outcome::of(isolated("cargo", &repo.root).args(["xtask", "list"]).env("PATH", path)).exits(0).says("text_diff");
+    let path =
+        format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    Outcome::of(isolated("cargo", &repo.root).args(["xtask", "list"]).env("PATH", path))
+        .exits(0)
+        .says("text_diff");
 }
 
 #[test]
@@ -83,8 +86,12 @@ fn the_editor_schemas_accept_real_files_and_know_every_setting() {
         ("environments: {a: {zzz: 1}}", "/$defs/environment"),
         ("environments: {a: {limits: {b: {zzz: 1}}}}", "/$defs/limits"),
     ] {
-        let keys: Vec<_> = deploy.pointer(pointer).unwrap()["properties"].as_object().unwrap().keys().cloned().collect();
-        repo.write("deploy.yaml", setting).run(&["list"]).exits(2).says(&format!("one of {}\n", keys.join(", ")));
+        let keys: Vec<_> =
+            deploy.pointer(pointer).unwrap()["properties"].as_object().unwrap().keys().cloned().collect();
+        repo.write("deploy.yaml", setting)
+            .run(&["list"])
+            .exits(2)
+            .says(&format!("one of `{}`\n", keys.join("`, `")));
     }
 }
 
@@ -95,7 +102,9 @@ fn a_crate_depends_only_on_those_above_it_in_the_architecture() {
     assert_eq!(order.len(), Path::new(PROJECT).join("crates").read_dir().unwrap().count());
     for (position, name) in order.iter().enumerate() {
         let manifest = read(&format!("crates/{name}/Cargo.toml"));
-        for dependency in manifest.lines().filter_map(|line| line.strip_prefix("skillquay-")?.split('.').next()) {
+        for dependency in
+            manifest.lines().filter_map(|line| line.strip_prefix("skillquay-")?.split('.').next())
+        {
             assert!(order[..position].contains(&dependency), "{name} depends on {dependency}");
         }
     }
@@ -104,7 +113,9 @@ fn a_crate_depends_only_on_those_above_it_in_the_architecture() {
 #[test]
 fn the_manual_has_no_broken_link_and_the_readme_lists_every_page() {
     let pages = Path::new(PROJECT).join("docs").read_dir().unwrap();
-    let pages = pages.map(|page| format!("docs/{}", page.unwrap().file_name().display())).filter(|page| page.ends_with(".md"));
+    let pages = pages
+        .map(|page| format!("docs/{}", page.unwrap().file_name().display()))
+        .filter(|page| page.ends_with(".md"));
     for page in pages.chain(["README.md".to_owned()]) {
         assert!(page == "README.md" || read("README.md").contains(&format!("({page})")), "{page}");
         for (link, _) in skillquay_repo::markdown::links(&read(&page)) {

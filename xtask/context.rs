@@ -84,5 +84,8 @@ pub fn print_error(message: &str, help: Option<&str>) {
 
 pub fn print_warning(message: &str) {
     let yellow = AnsiColor::Yellow.on_default().bold();
-    anstream::eprintln!("{yellow}warning{yellow:#}: {}", skillquay_check::mask(message).replace(char::is_control, " "));
+    anstream::eprintln!(
+        "{yellow}warning{yellow:#}: {}",
+        skillquay_check::mask(message).replace(char::is_control, " ")
+    );
 }

@@ -5,13 +5,17 @@ use crate::support::{Outcome, Scratch, isolated};
 use crate::{Publisher, greeter};
 
 fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    let listing = Outcome::of(isolated("find", folder).args([".", "-type", "f", "-not", "-path", "./.git/*"])).exits(0).stdout;
+    let listing =
+        Outcome::of(isolated("find", folder).args([".", "-type", "f", "-not", "-path", "./.git/*"]))
+            .exits(0)
+            .stdout;
     listing.lines().map(|path| (path.into(), std::fs::read(folder.join(path)).unwrap())).collect()
 }
 
 fn one_skill() -> Publisher {
     let repo = Scratch::new();
-    repo.write("skills/people/greet/handler.py", greeter("name: str", "'hello ' + name")).write("skills/people/greet/说明.md", "你好");
+    repo.write("skills/people/greet/handler.py", greeter("name: str", "'hello ' + name"))
+        .write("skills/people/greet/说明.md", "你好");
     Publisher::new(repo)
 }
 
@@ -45,7 +49,9 @@ fn another_installer_lists_the_instruction_skills() {
 fn a_changed_byte_is_refused_and_nothing_is_left() {
     let (publisher, user) = (one_skill(), Scratch::new());
     let archive = std::fs::read_dir(publisher.site.join("archives")).unwrap().next().unwrap().unwrap().path();
-    for (file, reason) in [(archive, "does not match the digest"), (publisher.site.join("index.json"), "is not signed")] {
+    for (file, reason) in
+        [(archive, "does not match the digest"), (publisher.site.join("index.json"), "is not signed")]
+    {
         let mut bytes = std::fs::read(&file).unwrap();
         bytes[40] ^= 1;
         std::fs::write(&file, bytes).unwrap();
@@ -99,7 +105,10 @@ fn a_name_clash_is_refused_and_as_is_the_way_out() {
 fn local_policy_and_runtime_decide() {
     let repo = Scratch::new();
     repo.write("deploy.yaml", "policy:\n  allow: {shell: [process]}\n")
-        .write("skills/shell/handler.py", format!("import os\n{}", greeter("name: str", "str(os.system(name))")))
+        .write(
+            "skills/shell/handler.py",
+            format!("import os\n{}", greeter("name: str", "str(os.system(name))")),
+        )
         .write("skills/shell/skill.yaml", "deprecated_at: 2030-01-01\n")
         .write("skills/future/handler.py", greeter("name: str", "name"))
         .write("skills/future/skill.yaml", "runtime: {version: \">=99\"}\n");
@@ -114,9 +123,10 @@ fn local_policy_and_runtime_decide() {
 #[test]
 fn shared_code_stays_inside_the_installed_folder() {
     let repo = Scratch::new();
-    repo.write("deploy.yaml", "shared: [lib]\n")
-        .write("lib/words.py", "HELLO = 'hello '\n")
-        .write("skills/greet/handler.py", format!("from lib.words import HELLO\n{}", greeter("name: str", "HELLO + name")));
+    repo.write("deploy.yaml", "shared: [lib]\n").write("lib/words.py", "HELLO = 'hello '\n").write(
+        "skills/greet/handler.py",
+        format!("from lib.words import HELLO\n{}", greeter("name: str", "HELLO + name")),
+    );
     let (publisher, user) = (Publisher::new(repo), Scratch::new());
     publisher.install(&user, &["greet"]).exits(1).says("`skills/greet/lib`");
     user.write("deploy.yaml", "shared: [skills/greet/lib]\n");
@@ -136,7 +146,11 @@ fn a_retired_version_is_not_published() {
 #[test]
 fn neither_a_key_nor_a_site_is_written_over_the_users_files() {
     let publisher = one_skill();
-    publisher.repo.run(&["keygen", "--out", "secrets/key"]).exits(1).says("must not be written into the repository");
+    publisher
+        .repo
+        .run(&["keygen", "--out", "secrets/key"])
+        .exits(1)
+        .says("must not be written into the repository");
     publisher.repo.run(&["keygen", "--out", "../key"]).exits(1).says("exists");
     publisher.repo.write("www/index.html", "mine");
     publisher.publish("www").exits(1).says("did not write it");

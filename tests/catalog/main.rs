@@ -65,5 +65,7 @@ impl Drop for Publisher {
 }
 
 fn greeter(parameters: &str, greeting: &str) -> String {
-    format!("def execute({parameters}) -> str:\n    \"\"\"Greets one person by their name.\"\"\"\n    return {greeting}\n")
+    format!(
+        "def execute({parameters}) -> str:\n    \"\"\"Greets one person by their name.\"\"\"\n    return {greeting}\n"
+    )
 }

@@ -15,7 +15,10 @@ fn a_published_catalog_shows_skills_and_runs_none_of_their_text() {
     let hostile = "<script>window.ran = 1</script>\n\n<img src=x onerror=\"window.ran = 1\"> [go](javascript:window.ran=1) ![far](https://example.com/a.png)";
     let repo = Scratch::with_example_skills();
     repo.write("skills/greet/handler.py", greeter("name: str", "name"))
-        .write("skills/greet/skill.yaml", "description: Greets <img src=x onerror='window.ran = 1'> someone.\n")
+        .write(
+            "skills/greet/skill.yaml",
+            "description: Greets <img src=x onerror='window.ran = 1'> someone.\n",
+        )
         .write("skills/greet/README.md", hostile);
     let publisher = Publisher::new(repo);
     publisher.repo.write("skills/greet/handler.py", greeter("person: str", "person"));
@@ -37,7 +40,8 @@ fn a_published_catalog_shows_skills_and_runs_none_of_their_text() {
 #[test]
 fn a_signed_in_user_tries_a_skill_on_the_router() {
     let repo = Scratch::with_example_skills();
-    repo.write("skills/greet/handler.py", greeter("name: str", "'hello ' + name")).write("skills/greet/skill.yaml", "sensitive: true\n");
+    repo.write("skills/greet/handler.py", greeter("name: str", "'hello ' + name"))
+        .write("skills/greet/skill.yaml", "sensitive: true\n");
     repo.run(&["ship"]).exits(0);
     let server = Server::start(&repo, &[]);
     browse(&["router", &server.url, &server.token]);

@@ -14,9 +14,15 @@ pub struct Args {
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
     for (path, is_new) in setup::write(&context.root, args.xtask)? {
-        context::print(&if is_new { format!("Created {path}\n") } else { format!("Kept {path}, which exists\n") });
+        context::print(&if is_new {
+            format!("Created {path}\n")
+        } else {
+            format!("Kept {path}, which exists\n")
+        });
     }
     eprintln!("Next: `skillquay new NAME` adds a skill, and `skillquay ship` previews it locally.");
-    eprintln!("On GitHub, set the variable SKILLQUAY_REPOSITORY to the OWNER/NAME that you get Skillquay from.");
+    eprintln!(
+        "On GitHub, set the variable SKILLQUAY_REPOSITORY to the OWNER/NAME that you get Skillquay from."
+    );
     Ok(Status::Fine)
 }

@@ -49,12 +49,20 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         context::print_warning(&format!("`{name}` is deprecated as of {date}"));
     }
 
-    let scope: Vec<_> = plan.spec.scope.iter().map(|entry| entry.to_string().escape_debug().to_string()).collect();
-    context::print(&format!("Verified {name}\nScope: {}\n", if scope.is_empty() { "none".to_owned() } else { scope.join(", ") }));
+    let scope: Vec<_> =
+        plan.spec.scope.iter().map(|entry| entry.to_string().escape_debug().to_string()).collect();
+    context::print(&format!(
+        "Verified {name}\nScope: {}\n",
+        if scope.is_empty() { "none".to_owned() } else { scope.join(", ") }
+    ));
     if !args.dry_run {
         plan.apply(&context.root)?;
     }
     let replaced = plan.replaces.map(|version| format!(", in place of {version}")).unwrap_or_default();
-    context::print(&format!("{} `{}`{replaced}\n", if args.dry_run { "Would install into" } else { "Installed into" }, plan.path));
+    context::print(&format!(
+        "{} `{}`{replaced}\n",
+        if args.dry_run { "Would install into" } else { "Installed into" },
+        plan.path
+    ));
     Ok(Status::Fine)
 }

@@ -20,6 +20,9 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     let key = SigningKey::create(&file, &context.root)?;
     context::print(&format!("{}\n", key.public()));
     eprintln!("That is the public key, for those who install your skills.");
-    eprintln!("The private key is in `{}`; `publish` reads it from `{SIGNING_KEY_VARIABLE}`.", file.display());
+    eprintln!(
+        "The private key is in `{}`; `publish` reads it from `{SIGNING_KEY_VARIABLE}`.",
+        file.display()
+    );
     Ok(Status::Fine)
 }

@@ -37,7 +37,9 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     let pin = lock.pin(&site, args.index.key.as_deref())?;
     let index = site.index(pin.as_ref())?;
     if pin.is_none() {
-        context::print_warning("no key is pinned for this index, so its signature was not checked; pass `--key`");
+        context::print_warning(
+            "no key is pinned for this index, so its signature was not checked; pass `--key`",
+        );
     }
     let mut found: Vec<_> = index.current().collect();
     if !args.words.is_empty() {
@@ -47,7 +49,9 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     match args.format {
         Format::Json => context::print_json(&json!({ "skills": found }))?,
         Format::Text if found.is_empty() => context::print("no skill matches\n"),
-        Format::Text => context::print(&table::render(["NAME", "VERSION", "DESCRIPTION"], found.into_iter().map(cells))),
+        Format::Text => {
+            context::print(&table::render(["NAME", "VERSION", "DESCRIPTION"], found.into_iter().map(cells)))
+        }
     }
     Ok(Status::Fine)
 }

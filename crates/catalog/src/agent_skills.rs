@@ -25,11 +25,19 @@ pub(crate) fn offer(spec: &Spec, bundle: &Bundle) -> Result<Option<Offer>> {
     if !bundle.own_files().any(|(path, _)| path == "SKILL.md") {
         return Ok(None);
     }
-    let words: Vec<_> = spec.name.split(|char: char| !char.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        spec.name.split(|char: char| !char.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let name = words.join("-").to_ascii_lowercase();
-    anyhow::ensure!((1..=MAX_NAME).contains(&name.len()), "their names have 1 to {MAX_NAME} ASCII letters, digits and `-`");
+    anyhow::ensure!(
+        (1..=MAX_NAME).contains(&name.len()),
+        "their names have 1 to {MAX_NAME} ASCII letters, digits and `-`"
+    );
     let size: usize = bundle.own_files().map(|(_, file)| file.bytes().len()).sum();
-    anyhow::ensure!(bundle.own_files().count() <= MAX_FILES && size <= MAX_BYTES, "they take at most {MAX_FILES} files and {} MiB", MAX_BYTES >> 20);
+    anyhow::ensure!(
+        bundle.own_files().count() <= MAX_FILES && size <= MAX_BYTES,
+        "they take at most {MAX_FILES} files and {} MiB",
+        MAX_BYTES >> 20
+    );
 
     // The limit is in UTF-16 units, as JavaScript counts.
     let mut length = 0;

@@ -43,7 +43,9 @@ pub(crate) fn current<T>(versions: &[T], version: impl Fn(&T) -> &Version) -> &T
 impl Index {
     /// One version of each skill.
     pub fn current(&self) -> impl Iterator<Item = &Published> {
-        self.skills.chunk_by(|a, b| a.spec.name == b.spec.name).map(|versions| current(versions, |skill| &skill.version))
+        self.skills
+            .chunk_by(|a, b| a.spec.name == b.spec.name)
+            .map(|versions| current(versions, |skill| &skill.version))
     }
 
     /// The highest version that `NAME` or `NAME@RANGE` admits. A pre-release must be asked for.
@@ -53,17 +55,26 @@ impl Index {
         let versions: Vec<_> = self.skills.iter().filter(|skill| skill.spec.name == name).collect();
         if versions.is_empty() {
             let meant = near_miss(name, self.skills.iter().map(|skill| skill.spec.name.as_str()));
-            let help = meant.map_or("`skillquay search` shows what it has".to_owned(), |name| format!("did you mean `{name}`?"));
+            let help = meant.map_or("`skillquay search` shows what it has".to_owned(), |name| {
+                format!("did you mean `{name}`?")
+            });
             return Err(Failure::new(format!("the index has no skill `{name}`"), help));
         }
         // As elsewhere, `weather@1.2` means any 1.2.x, and `weather@1.2.3` that very version.
         let exact = version::parse(range).map(|_| format!("={}", range.trim_start_matches('v')));
-        let requirement = VersionReq::parse(exact.as_deref().unwrap_or(range))
-            .map_err(|_| Failure::new(format!("`{range}` is not a range of versions"), "write one such as `1`, `1.2.3`, `^1.2` or `>=1.2, <2`"))?;
+        let requirement = VersionReq::parse(exact.as_deref().unwrap_or(range)).map_err(|_| {
+            Failure::new(
+                format!("`{range}` is not a range of versions"),
+                "write one such as `1`, `1.2.3`, `^1.2` or `>=1.2, <2`",
+            )
+        })?;
         let admitted = versions.iter().filter(|skill| requirement.matches(&skill.version));
         admitted.max_by_key(|skill| &skill.version).copied().ok_or_else(|| {
             let known: Vec<_> = versions.iter().take(10).map(|skill| skill.version.to_string()).collect();
-            Failure::new(format!("no version of `{name}` matches `{range}`"), format!("the index has {}", known.join(", ")))
+            Failure::new(
+                format!("no version of `{name}` matches `{range}`"),
+                format!("the index has {}", known.join(", ")),
+            )
         })
     }
 }
@@ -78,8 +89,15 @@ mod tests {
     fn a_range_passes_over_pre_releases_unless_it_names_one() {
         let published = |version| json!({"name": "a", "version": version, "digest": "", "archive": "", "sha256": "", "size": 0});
         let skills = ["2.0.0", "1.3.0-beta.1", "1.2.0", "1.1.0"].map(published);
-        let index: Index = serde_json::from_value(json!({"format": 1, "serial": 1, "skills": skills})).unwrap();
-        for (wanted, version) in [("a", "2.0.0"), ("a@^1.2", "1.2.0"), ("a@1", "1.2.0"), ("a@1.1.0", "1.1.0"), ("a@1.3.0-beta.1", "1.3.0-beta.1")] {
+        let index: Index =
+            serde_json::from_value(json!({"format": 1, "serial": 1, "skills": skills})).unwrap();
+        for (wanted, version) in [
+            ("a", "2.0.0"),
+            ("a@^1.2", "1.2.0"),
+            ("a@1", "1.2.0"),
+            ("a@1.1.0", "1.1.0"),
+            ("a@1.3.0-beta.1", "1.3.0-beta.1"),
+        ] {
             assert_eq!(index.resolve(wanted).unwrap().version.to_string(), version, "{wanted}");
         }
         assert!(index.resolve("a@3").unwrap_err().help.contains("2.0.0"));

@@ -41,21 +41,29 @@ impl SigningKey {
             return Err(Failure::refusal(message, "pass `--out` another file").into());
         }
         let mut seed = [0; 32];
-        getrandom::fill(&mut seed).map_err(|error| anyhow::anyhow!("the system has no randomness to give: {error}"))?;
+        getrandom::fill(&mut seed)
+            .map_err(|error| anyhow::anyhow!("the system has no randomness to give: {error}"))?;
         let mut options = std::fs::OpenOptions::new();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         std::fs::create_dir_all(file.parent().unwrap_or(&file))
-            .and_then(|()| writeln!(options.write(true).create_new(true).open(&file)?, "{PRIVATE_PREFIX}{}", hex::encode(seed)))
+            .and_then(|()| {
+                writeln!(
+                    options.write(true).create_new(true).open(&file)?,
+                    "{PRIVATE_PREFIX}{}",
+                    hex::encode(seed)
+                )
+            })
             .with_context(|| format!("cannot write `{}`", file.display()))?;
         Ok(Self(ed25519_dalek::SigningKey::from_bytes(&seed)))
     }
 
     pub fn from_environment() -> Result<Self, Failure> {
-        let seed = decode(&std::env::var(SIGNING_KEY_VARIABLE).unwrap_or_default(), PRIVATE_PREFIX).ok_or_else(|| {
-            let message = format!("`{SIGNING_KEY_VARIABLE}` is unset, or does not hold a signing key");
-            Failure::new(message, "set it to the content of the file that `skillquay keygen` writes")
-        })?;
+        let seed = decode(&std::env::var(SIGNING_KEY_VARIABLE).unwrap_or_default(), PRIVATE_PREFIX)
+            .ok_or_else(|| {
+                let message = format!("`{SIGNING_KEY_VARIABLE}` is unset, or does not hold a signing key");
+                Failure::new(message, "set it to the content of the file that `skillquay keygen` writes")
+            })?;
         Ok(Self(ed25519_dalek::SigningKey::from_bytes(&seed)))
     }
 
@@ -72,7 +80,9 @@ impl SigningKey {
 impl PublicKey {
     pub(crate) fn has_signed(&self, index: &[u8], signature: &[u8]) -> bool {
         let signature = str::from_utf8(signature).ok().and_then(|text| decode(text, ""));
-        signature.is_some_and(|bytes| self.0.verify_strict(&[DOMAIN, index].concat(), &Signature::from_bytes(&bytes)).is_ok())
+        signature.is_some_and(|bytes| {
+            self.0.verify_strict(&[DOMAIN, index].concat(), &Signature::from_bytes(&bytes)).is_ok()
+        })
     }
 }
 
@@ -80,8 +90,14 @@ impl FromStr for PublicKey {
     type Err = Failure;
 
     fn from_str(text: &str) -> Result<Self, Failure> {
-        let key = decode(text, PUBLIC_PREFIX).and_then(|bytes| ed25519_dalek::VerifyingKey::from_bytes(&bytes).ok());
-        key.map(Self).ok_or_else(|| Failure::new("that is not a public key", format!("ask the publisher for theirs; it starts with `{PUBLIC_PREFIX}`")))
+        let key = decode(text, PUBLIC_PREFIX)
+            .and_then(|bytes| ed25519_dalek::VerifyingKey::from_bytes(&bytes).ok());
+        key.map(Self).ok_or_else(|| {
+            Failure::new(
+                "that is not a public key",
+                format!("ask the publisher for theirs; it starts with `{PUBLIC_PREFIX}`"),
+            )
+        })
     }
 }
 

@@ -45,7 +45,9 @@ pub(crate) struct Installed {
 impl Lock {
     pub fn read(root: &Path) -> Result<Self> {
         let bytes = match std::fs::read(root.join(LOCK_FILE)) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Self { format: LOCK_FORMAT, ..Self::default() }),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
+                return Ok(Self { format: LOCK_FORMAT, ..Self::default() });
+            }
             read => read.with_context(|| format!("cannot read `{LOCK_FILE}`"))?,
         };
         let file = skillquay_model::File::new(LOCK_FILE, bytes);
@@ -53,7 +55,9 @@ impl Lock {
         if serde_json::from_str::<Versioned>(text).is_ok_and(|lock| lock.format > LOCK_FORMAT) {
             bail!(Failure::new(format!("a newer Skillquay wrote `{LOCK_FILE}`"), "upgrade Skillquay"));
         }
-        Ok(serde_json::from_str(text).map_err(|error| Failure::new(format!("`{LOCK_FILE}` is damaged: {error}"), "restore it from git"))?)
+        Ok(serde_json::from_str(text).map_err(|error| {
+            Failure::new(format!("`{LOCK_FILE}` is damaged: {error}"), "restore it from git")
+        })?)
     }
 
     /// Replaces the file whole, and never writes through a symlink.
@@ -70,14 +74,18 @@ impl Lock {
     /// The site that `--from` names, or else the only one that is pinned.
     pub fn site(&self, from: Option<&str>) -> Result<Site> {
         let only = self.indexes.keys().next().filter(|_| self.indexes.len() == 1);
-        Site::new(from.or(only.map(String::as_str)).ok_or_else(|| Failure::new("no index is named", "pass `--from URL`"))?)
+        Site::new(
+            from.or(only.map(String::as_str))
+                .ok_or_else(|| Failure::new("no index is named", "pass `--from URL`"))?,
+        )
     }
 
     /// The pin of a site. `key` sets it the first time, and can never replace it.
     pub fn pin(&self, site: &Site, key: Option<&str>) -> Result<Option<Pin>> {
         let (pinned, key) = (self.indexes.get(&site.name()), key.map(str::parse::<PublicKey>).transpose()?);
         if pinned.zip(key.as_ref()).is_some_and(|(pinned, key)| pinned.key != *key) {
-            let help = format!("if the publisher has confirmed a new key, remove that index from `{LOCK_FILE}`");
+            let help =
+                format!("if the publisher has confirmed a new key, remove that index from `{LOCK_FILE}`");
             bail!(Failure::refusal(format!("another key is pinned for {}", site.name()), help));
         }
         Ok(pinned.cloned().or(key.map(|key| Pin { key, serial: 0 })))

@@ -35,7 +35,12 @@ struct Written {
 }
 
 /// Publishes every release behind `HEAD`, less those that `is_taken_out` names.
-pub fn publish(root: &Path, out: &Path, key: &SigningKey, is_taken_out: &(dyn Fn(&Live) -> bool + Sync)) -> Result<Publication> {
+pub fn publish(
+    root: &Path,
+    out: &Path,
+    key: &SigningKey,
+    is_taken_out: &(dyn Fn(&Live) -> bool + Sync),
+) -> Result<Publication> {
     let git = Git::require(root)?;
     git.require_history()?;
     let head = git.commit_id("HEAD")?;
@@ -46,7 +51,13 @@ pub fn publish(root: &Path, out: &Path, key: &SigningKey, is_taken_out: &(dyn Fn
     if released == 0 {
         bail!(Failure::new("nothing has been released", "run `skillquay release`, or `git fetch --tags`"));
     }
-    releases.retain(|Tagged { skill, version, .. }| !is_taken_out(&Live { name: skill.spec.name.clone(), version: version.clone(), digest: skill.digest.clone() }));
+    releases.retain(|Tagged { skill, version, .. }| {
+        !is_taken_out(&Live {
+            name: skill.spec.name.clone(),
+            version: version.clone(),
+            digest: skill.digest.clone(),
+        })
+    });
     releases.sort_by(|a, b| a.skill.spec.name.cmp(&b.skill.spec.name).then(b.version.cmp(&a.version)));
     claim(out)?;
 
@@ -55,12 +66,20 @@ pub fn publish(root: &Path, out: &Path, key: &SigningKey, is_taken_out: &(dyn Fn
     let written: Vec<_> = skills.par_iter().map(|versions| site.skill(versions)).collect::<Result<_>>()?;
 
     let taken_out = released - releases.len();
-    let mut index = Index { format: INDEX_FORMAT, serial: (history.len() + released + taken_out) as u64, skills: Vec::new() };
+    let mut index = Index {
+        format: INDEX_FORMAT,
+        serial: (history.len() + released + taken_out) as u64,
+        skills: Vec::new(),
+    };
     let (mut cards, mut offers, mut notes) = (Vec::new(), BTreeMap::new(), Vec::new());
     for Written { versions, card, offer } in written {
-        let mut leave_out = |why| notes.push(format!("`{}` is not offered to other installers: {why}", versions[0].spec.name));
+        let mut leave_out = |why| {
+            notes.push(format!("`{}` is not offered to other installers: {why}", versions[0].spec.name))
+        };
         match offer {
-            Ok(Some((name, _))) if offers.contains_key(&name) => leave_out(format!("another skill has the name `{name}` there")),
+            Ok(Some((name, _))) if offers.contains_key(&name) => {
+                leave_out(format!("another skill has the name `{name}` there"))
+            }
             Ok(offer) => offers.extend(offer),
             Err(error) => leave_out(error.to_string()),
         }
@@ -71,7 +90,10 @@ pub fn publish(root: &Path, out: &Path, key: &SigningKey, is_taken_out: &(dyn Fn
         site.write(asset.path, asset.content.as_bytes())?;
     }
     site.write(pages::LIST_PATH, pages::list(cards, Some(&key.public())).to_string().as_bytes())?;
-    site.write(&paths::join(agent_skills::FOLDER, INDEX_FILE), agent_skills::index(offers.into_values()).to_string().as_bytes())?;
+    site.write(
+        &paths::join(agent_skills::FOLDER, INDEX_FILE),
+        agent_skills::index(offers.into_values()).to_string().as_bytes(),
+    )?;
     // GitHub Pages would otherwise hide `.well-known`.
     site.write(".nojekyll", b"")?;
     let bytes = serde_json::to_vec(&index)?;
@@ -85,13 +107,21 @@ fn releases(git: &Git, config: &Config) -> Result<Vec<Tagged>> {
     let all: Vec<_> = tags.units().flat_map(|unit| tags.of(unit)).collect();
     let opened: Vec<_> = all.par_iter().map(|tag| tags.open(tag)).collect::<Result<_>>()?;
     let releases = opened.into_iter().filter_map(|tagged| Some((tagged.release?, tagged.commit)));
-    let skills = releases.flat_map(|(release, commit)| release.skills.into_iter().map(move |skill| Tagged { skill, version: release.version.clone(), commit }));
+    let skills = releases.flat_map(|(release, commit)| {
+        release.skills.into_iter().map(move |skill| Tagged {
+            skill,
+            version: release.version.clone(),
+            commit,
+        })
+    });
     Ok(skills.collect())
 }
 
 /// Only an earlier site's files may be replaced.
 fn claim(out: &Path) -> Result<()> {
-    let foreign = [INDEX_FILE, "index.html", "catalog", agent_skills::FOLDER].into_iter().find(|path| out.join(path).exists());
+    let foreign = [INDEX_FILE, "index.html", "catalog", agent_skills::FOLDER]
+        .into_iter()
+        .find(|path| out.join(path).exists());
     if let Some(path) = foreign.filter(|_| !out.join(SIGNATURE_FILE).exists()) {
         let message = format!("`{}` exists, and `publish` did not write it", out.join(path).display());
         bail!(Failure::refusal(message, "pass `--out` a new folder"));
@@ -114,7 +144,8 @@ impl<'a> Trees<'a> {
         let mut counts: HashMap<Oid, usize> = HashMap::new();
         releases.iter().for_each(|release| *counts.entry(release.commit).or_default() += 1);
         let busy = counts.into_iter().filter(|(_, count)| *count > releases.len() / 20 + 32);
-        let listed = busy.map(|(commit, _)| Ok((commit, Snapshot::commit_with(git, commit, Config::default())?)));
+        let listed =
+            busy.map(|(commit, _)| Ok((commit, Snapshot::commit_with(git, commit, Config::default())?)));
         Ok(Self { git, listed: listed.collect::<Result<_>>()? })
     }
 
@@ -139,9 +170,14 @@ impl Writer<'_> {
         let shown = current(versions, |tagged| &tagged.version);
         let spec = &shown.skill.spec;
         // The digest keeps apart names that have one slug, or that differ only in case.
-        let stem = format!("{}-{}", slug(&spec.name).chars().take(48).collect::<String>(), &sha256_hex(spec.name.as_bytes())[..8]);
+        let stem = format!(
+            "{}-{}",
+            slug(&spec.name).chars().take(48).collect::<String>(),
+            &sha256_hex(spec.name.as_bytes())[..8]
+        );
         let page = format!("{}/{stem}.json", pages::PAGE_FOLDER);
-        let mut written = Written { versions: Vec::new(), card: pages::card(spec, &shown.version, &page), offer: Ok(None) };
+        let mut written =
+            Written { versions: Vec::new(), card: pages::card(spec, &shown.version, &page), offer: Ok(None) };
         for tagged in versions {
             let context = || format!("cannot make the archive of `{}@{}`", spec.name, tagged.version);
             let bundle = self.trees.bundle(tagged).with_context(context)?;
@@ -162,14 +198,39 @@ impl Writer<'_> {
         Ok(written)
     }
 
-    fn archive(&self, Tagged { skill, version, .. }: &Tagged, bundle: &Bundle, stem: &str) -> Result<Published> {
+    fn archive(
+        &self,
+        Tagged { skill, version, .. }: &Tagged,
+        bundle: &Bundle,
+        stem: &str,
+    ) -> Result<Published> {
         let (archive, bytes) = (format!("archives/{stem}-{version}.tar.gz"), bundle.encode()?);
         self.write(&archive, &bytes)?;
         let outside = || skill.files.iter().filter(|path| paths::within(&skill.path, path).is_none());
-        let shared = self.config.shared.iter().filter(|folder| outside().any(|path| paths::within(folder, path).is_some()));
-        let spec = Spec { input: None, output: None, handler: None, endpoint: None, auth: None, extra: Default::default(), ..skill.spec.clone() };
+        let shared = self
+            .config
+            .shared
+            .iter()
+            .filter(|folder| outside().any(|path| paths::within(folder, path).is_some()));
+        let spec = Spec {
+            input: None,
+            output: None,
+            handler: None,
+            endpoint: None,
+            auth: None,
+            extra: Default::default(),
+            ..skill.spec.clone()
+        };
         let (sha256, size) = (sha256_hex(&bytes), bytes.len() as u64);
-        Ok(Published { spec, version: version.clone(), digest: skill.digest.clone(), archive, sha256, size, shared: shared.cloned().collect() })
+        Ok(Published {
+            spec,
+            version: version.clone(),
+            digest: skill.digest.clone(),
+            archive,
+            sha256,
+            size,
+            shared: shared.cloned().collect(),
+        })
     }
 
     fn write(&self, path: &str, bytes: &[u8]) -> Result<()> {

@@ -27,14 +27,19 @@ const XTASK_FILES: [(&str, &str); 4] = [
 
 /// Writes each file that does not exist yet, and says of each whether it is new.
 pub fn write(root: &Path, with_xtask: bool) -> Result<Vec<(&'static str, bool)>> {
-    let branch = Git::open(root)?.and_then(|git| git.with(default_branch)).unwrap_or_else(|| "main".to_owned());
+    let branch =
+        Git::open(root)?.and_then(|git| git.with(default_branch)).unwrap_or_else(|| "main".to_owned());
     let write_one = |(path, content): (&'static str, &str)| {
         if root.join(path).symlink_metadata().is_ok() {
             return Ok((path, false));
         }
-        let mut content = content.replace(r#"branches: ["main"]"#, &format!("branches: {}", serde_json::json!([branch])));
+        let mut content =
+            content.replace(r#"branches: ["main"]"#, &format!("branches: {}", serde_json::json!([branch])));
         if path == config::FILE && branch != "main" {
-            content = content.replace("  production:\n", &format!("  production:\n    branch: {}\n", serde_json::json!(branch)));
+            content = content.replace(
+                "  production:\n",
+                &format!("  production:\n    branch: {}\n", serde_json::json!(branch)),
+            );
         }
         std::fs::create_dir_all(root.join(paths::parent(path)))
             .and_then(|()| std::fs::write(root.join(path), content))
@@ -50,6 +55,12 @@ fn default_branch(repository: &git2::Repository) -> Option<String> {
         let reference = repository.find_reference(name).ok()?;
         Some(str::from_utf8(reference.symbolic_target_bytes()?).ok()?.strip_prefix(prefix)?.to_owned())
     };
-    let usual = || ["main", "master"].into_iter().find(|name| repository.find_branch(name, git2::BranchType::Local).is_ok());
-    target("refs/remotes/origin/HEAD", "refs/remotes/origin/").or_else(|| usual().map(str::to_owned)).or_else(|| target("HEAD", "refs/heads/"))
+    let usual = || {
+        ["main", "master"]
+            .into_iter()
+            .find(|name| repository.find_branch(name, git2::BranchType::Local).is_ok())
+    };
+    target("refs/remotes/origin/HEAD", "refs/remotes/origin/")
+        .or_else(|| usual().map(str::to_owned))
+        .or_else(|| target("HEAD", "refs/heads/"))
 }

@@ -79,8 +79,7 @@ fn suggest_key(finding: Finding) -> Finding {
     else {
         return finding;
     };
-    let known =
-        known.split([',', ' ', '`']).filter(|word| !["", "expected", "one", "of", "or"].contains(word));
+    let known = known.split('`').skip(1).step_by(2);
     let help = match near_miss(key, known) {
         Some(meant) => format!("write `{meant}`"),
         None => "remove the key, or check its indentation".to_owned(),

@@ -16,7 +16,6 @@ pub(crate) const HANDLER_FUNCTION: &str = "execute";
 /// By the Agent Skills convention these hold what a skill uses, whatever the files are called.
 pub(crate) const CONTENT_FOLDERS: [&str; 5] = ["scripts", "assets", "references", "templates", "examples"];
 
-
 /// What a file's name says about its folder. The order is that of precedence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Marker {
@@ -100,7 +99,8 @@ pub fn discover(snapshot: &Snapshot, defines_execute: &(dyn Fn(&File) -> bool + 
         found.par_iter_mut().map(|candidate| search.claim(candidate, &paths, defines_execute)).collect();
     let mut discovery = Discovery { candidates: Vec::new(), findings };
     for (candidate, claim) in found.into_iter().zip(claims) {
-        let is_nested = !matches!(claim, Claim::Certain) && discovery.above(&candidate.path).any(|outer| !outer.path.is_empty());
+        let is_nested = !matches!(claim, Claim::Certain)
+            && discovery.above(&candidate.path).any(|outer| !outer.path.is_empty());
         match claim {
             Claim::None => {}
             Claim::UnlessNested if is_nested => {}
@@ -298,6 +298,10 @@ fn misplaced(path: &str) -> Finding {
 }
 
 fn sample(path: &str) -> Finding {
-    Finding::new("manifest-unused-field", Place::file(path), "with no front matter, this is taken for a file of the skill around it")
-        .help("give it a `name` and a `description` if it is a skill of its own")
+    Finding::new(
+        "manifest-unused-field",
+        Place::file(path),
+        "with no front matter, this is taken for a file of the skill around it",
+    )
+    .help("give it a `name` and a `description` if it is a skill of its own")
 }

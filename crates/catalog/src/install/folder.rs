@@ -14,10 +14,17 @@ pub(super) fn inside(root: &Path, path: &str) -> Result<String> {
     let is_inside = |path: &String| {
         let nearest = root.join(path).ancestors().find_map(|folder| folder.canonicalize().ok());
         let is_git = path.split('/').any(|part| part.eq_ignore_ascii_case(".git"));
-        !path.is_empty() && !is_git && nearest.zip(root.canonicalize().ok()).is_some_and(|(folder, root)| folder.starts_with(root))
+        !path.is_empty()
+            && !is_git
+            && nearest.zip(root.canonicalize().ok()).is_some_and(|(folder, root)| folder.starts_with(root))
     };
     let plain = paths::resolve("", path).filter(is_inside);
-    Ok(plain.ok_or_else(|| Failure::new(format!("`{path}` is not a folder of this repository"), "pass `--into` a path from the repository's root"))?)
+    Ok(plain.ok_or_else(|| {
+        Failure::new(
+            format!("`{path}` is not a folder of this repository"),
+            "pass `--into` a path from the repository's root",
+        )
+    })?)
 }
 
 /// Fails if replacing the folder would lose anything but what `install` or a tool put there.
@@ -40,8 +47,14 @@ pub(super) fn require_unedited(root: &Path, installed: &Installed) -> Result<()>
             is_derived || installed.files.get(&path).is_some_and(|digest| forms.contains(digest))
         };
         if !entry.file_type().is_file() || !is_as_installed(std::fs::read(entry.path())?) {
-            let message = format!("`{}` was added or edited since it was installed", paths::join(&installed.path, &path));
-            bail!(Failure::refusal(message, "move the folder away to keep your edits, or install beside it with `--as NAME`"));
+            let message = format!(
+                "`{}` was added or edited since it was installed",
+                paths::join(&installed.path, &path)
+            );
+            bail!(Failure::refusal(
+                message,
+                "move the folder away to keep your edits, or install beside it with `--as NAME`"
+            ));
         }
     }
     Ok(())

@@ -44,21 +44,38 @@ pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
     let mut lock = Lock::read(root)?;
     let site = lock.site(request.from)?;
     let pin = lock.pin(&site, request.key)?.ok_or_else(|| {
-        Failure::new(format!("no key is pinned for {}", site.name()), format!("pass the publisher's public key with `--key`; `{LOCK_FILE}` then keeps it"))
+        Failure::new(
+            format!("no key is pinned for {}", site.name()),
+            format!("pass the publisher's public key with `--key`; `{LOCK_FILE}` then keeps it"),
+        )
     })?;
     let index = site.index(Some(&pin))?;
     let published = index.resolve(request.wanted)?;
     let name = request.rename.unwrap_or(&published.spec.name);
 
-    let earlier = lock.skills.get(name).filter(|earlier| earlier.from == site.name() && earlier.name == published.spec.name);
+    let earlier = lock
+        .skills
+        .get(name)
+        .filter(|earlier| earlier.from == site.name() && earlier.name == published.spec.name);
     let path = match earlier {
         Some(earlier) => earlier.path.clone(),
-        None => paths::join(request.into.or(project.config().skills.first().map(String::as_str)).unwrap_or("skills"), &slug(name)),
+        None => paths::join(
+            request.into.or(project.config().skills.first().map(String::as_str)).unwrap_or("skills"),
+            &slug(name),
+        ),
     };
     let path = folder::inside(root, &path)?;
-    let namesake = project.skills.iter().find(|skill| skill.spec.name == name && (earlier.is_none() || paths::within(&path, &skill.path).is_none()));
-    if let Some(taken) = namesake.map(|skill| &skill.path).or((earlier.is_none() && root.join(&path).exists()).then_some(&path)) {
-        bail!(Failure::refusal(format!("the name `{name}` is taken by `{taken}`"), "install it under another with `--as NAME`"));
+    let namesake = project.skills.iter().find(|skill| {
+        skill.spec.name == name && (earlier.is_none() || paths::within(&path, &skill.path).is_none())
+    });
+    if let Some(taken) = namesake
+        .map(|skill| &skill.path)
+        .or((earlier.is_none() && root.join(&path).exists()).then_some(&path))
+    {
+        bail!(Failure::refusal(
+            format!("the name `{name}` is taken by `{taken}`"),
+            "install it under another with `--as NAME`"
+        ));
     }
     if let Some(earlier) = earlier {
         folder::require_unedited(root, earlier)?;
@@ -76,7 +93,15 @@ pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
     let replaces = earlier.map(|earlier| earlier.version.clone());
     lock.skills.insert(name.to_owned(), installed);
     lock.indexes.insert(site.name(), Pin { serial: index.serial, ..pin });
-    Ok(Plan { spec: staged.spec, version: published.version.clone(), path, replaces, report: staged.report, files: staged.files, lock })
+    Ok(Plan {
+        spec: staged.spec,
+        version: published.version.clone(),
+        path,
+        replaces,
+        report: staged.report,
+        files: staged.files,
+        lock,
+    })
 }
 
 impl Plan {

@@ -54,9 +54,20 @@ impl<'a> Shape<'a> {
     fn of(root: &'a Value, schema: &'a Value) -> Self {
         let (mut parts, mut next) = (vec![(schema, true)], 0);
         while let Some(&(part, always)) = parts.get(next).filter(|_| parts.len() < MAX_PARTS) {
-            parts.extend(part["$ref"].as_str().and_then(|reference| skillquay_schema::resolve(root, reference)).map(|target| (target, always)));
+            parts.extend(
+                part["$ref"]
+                    .as_str()
+                    .and_then(|reference| skillquay_schema::resolve(root, reference))
+                    .map(|target| (target, always)),
+            );
             for keyword in ["allOf", "anyOf", "oneOf"] {
-                parts.extend(part[keyword].as_array().into_iter().flatten().map(|branch| (branch, always && keyword == "allOf")));
+                parts.extend(
+                    part[keyword]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .map(|branch| (branch, always && keyword == "allOf")),
+                );
             }
             next += 1;
         }
@@ -69,7 +80,11 @@ impl<'a> Shape<'a> {
 
     fn types(&self) -> Vec<&'a str> {
         let mut types = Vec::new();
-        for name in self.all("type").flat_map(|types| types.as_array().map_or(std::slice::from_ref(types), Vec::as_slice)).filter_map(Value::as_str) {
+        for name in self
+            .all("type")
+            .flat_map(|types| types.as_array().map_or(std::slice::from_ref(types), Vec::as_slice))
+            .filter_map(Value::as_str)
+        {
             if !types.contains(&name) {
                 types.push(name);
             }
@@ -88,7 +103,12 @@ impl<'a> Shape<'a> {
             types: self.types(),
             required,
             description: self.all("description").find_map(Value::as_str).unwrap_or_default(),
-            choices: self.all("enum").filter_map(Value::as_array).flatten().chain(self.all("const")).collect(),
+            choices: self
+                .all("enum")
+                .filter_map(Value::as_array)
+                .flatten()
+                .chain(self.all("const"))
+                .collect(),
             default: self.all("default").next(),
             limits: LIMITS.iter().filter_map(limit).collect(),
         }
@@ -98,7 +118,11 @@ impl<'a> Shape<'a> {
         if depth >= MAX_DEPTH || path.matches("[]").count() > MAX_DEPTH {
             return;
         }
-        let lists = self.parts.iter().filter(|(_, always)| *always).filter_map(|(part, _)| part["required"].as_array());
+        let lists = self
+            .parts
+            .iter()
+            .filter(|(_, always)| *always)
+            .filter_map(|(part, _)| part["required"].as_array());
         let required: Vec<_> = lists.flatten().filter_map(Value::as_str).collect();
         for (key, schema) in self.all("properties").filter_map(Value::as_object).flatten() {
             let name = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };
@@ -122,7 +146,8 @@ mod tests {
 
     #[test]
     fn references_are_followed_and_recursion_ends() {
-        let stop = json!({"type": "object", "properties": {"next": {"$ref": "#/$defs/stop"}}, "required": ["next"]});
+        let stop =
+            json!({"type": "object", "properties": {"next": {"$ref": "#/$defs/stop"}}, "required": ["next"]});
         let schema = json!({"type": "object", "properties": {"stops": {"type": "array", "items": {"$ref": "#/$defs/stop"}}}, "$defs": {"stop": stop}});
         let rows: Vec<_> = rows(&schema).into_iter().map(|row| (row.name, row.required)).collect();
         assert_eq!(rows[..2], [("stops".to_owned(), false), ("stops[].next".to_owned(), true)]);

@@ -62,11 +62,19 @@ pub fn card(spec: &Spec, version: &Version, page: &str) -> Value {
 }
 
 /// All that is shown about a skill. `history` runs from the highest version down.
-pub fn page<'a>(spec: &Spec, version: &Version, bundle: &Bundle, history: impl Iterator<Item = (&'a Version, &'a [Change])>) -> Value {
+pub fn page<'a>(
+    spec: &Spec,
+    version: &Version,
+    bundle: &Bundle,
+    history: impl Iterator<Item = (&'a Version, &'a [Change])>,
+) -> Value {
     let example = spec.input.as_ref().and_then(skillquay_schema::example).unwrap_or_else(|| json!({}));
     let path = format!("skills/{}@{}/execute", spec.name, version::series(version));
     let release = |(version, changes): (&Version, &[Change])| {
-        let changes: Value = changes.iter().map(|change| json!({"message": change.message, "breaking": change.breaking})).collect();
+        let changes: Value = changes
+            .iter()
+            .map(|change| json!({"message": change.message, "breaking": change.breaking}))
+            .collect();
         json!({"version": version, "changes": changes})
     };
     json!({

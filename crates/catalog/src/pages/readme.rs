@@ -18,20 +18,29 @@ pub(super) fn html(bundle: &Bundle) -> Option<String> {
 /// becomes its label.
 fn render(markdown: &str) -> String {
     let mut open_links = Vec::new();
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter_map(|event| match event {
-        Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
-        Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))),
-        Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::CodeBlock)),
-        Event::Start(Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) => {
-            let is_kept = !open_links.contains(&true) && ["https://", "http://"].iter().any(|scheme| dest_url.starts_with(scheme));
-            open_links.push(is_kept);
-            is_kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
-        }
-        Event::End(TagEnd::Link | TagEnd::Image) => open_links.pop()?.then_some(Event::End(TagEnd::Link)),
-        Event::Start(Tag::Heading { level, .. }) => Some(Event::Start(Tag::Heading { level: lowered(level), id: None, classes: Vec::new(), attrs: Vec::new() })),
-        Event::End(TagEnd::Heading(level)) => Some(Event::End(TagEnd::Heading(lowered(level)))),
-        other => Some(other),
-    });
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+        .filter_map(|event| match event {
+            Event::Html(text) | Event::InlineHtml(text) => Some(Event::Text(text)),
+            Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))),
+            Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::CodeBlock)),
+            Event::Start(
+                Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
+            ) => {
+                let is_kept = !open_links.contains(&true)
+                    && ["https://", "http://"].iter().any(|scheme| dest_url.starts_with(scheme));
+                open_links.push(is_kept);
+                is_kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => open_links.pop()?.then_some(Event::End(TagEnd::Link)),
+            Event::Start(Tag::Heading { level, .. }) => Some(Event::Start(Tag::Heading {
+                level: lowered(level),
+                id: None,
+                classes: Vec::new(),
+                attrs: Vec::new(),
+            })),
+            Event::End(TagEnd::Heading(level)) => Some(Event::End(TagEnd::Heading(lowered(level)))),
+            other => Some(other),
+        });
     let mut rendered = String::new();
     html::push_html(&mut rendered, events);
     rendered
@@ -48,7 +57,9 @@ mod tests {
 
     #[test]
     fn nothing_can_run_or_load() {
-        let html = render("<script>x()</script>\n\n[a](javascript:x()) ![b](https://example.com/b.png) <img src=x onerror=x()>");
+        let html = render(
+            "<script>x()</script>\n\n[a](javascript:x()) ![b](https://example.com/b.png) <img src=x onerror=x()>",
+        );
         let expected = "<pre><code>&lt;script&gt;x()&lt;/script&gt;\n</code></pre>\n\
             <p>a <a href=\"https://example.com/b.png\">b</a> &lt;img src=x onerror=x()&gt;</p>\n";
         assert_eq!(html, expected);

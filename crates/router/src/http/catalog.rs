@@ -24,7 +24,11 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route(&format!("/{}", pages::LIST_PATH), get(list))
         .route(&format!("/{}/{{name}}", pages::PAGE_FOLDER), get(page));
     pages::ASSETS.iter().fold(data, |routes, asset| {
-        let headers = [(CONTENT_TYPE, asset.media_type), (X_CONTENT_TYPE_OPTIONS, "nosniff"), (X_FRAME_OPTIONS, "DENY")];
+        let headers = [
+            (CONTENT_TYPE, asset.media_type),
+            (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            (X_FRAME_OPTIONS, "DENY"),
+        ];
         let (path, content) = (format!("/{}", asset.path.trim_end_matches("index.html")), asset.content);
         routes.route(&path, get(async move || (headers, content)))
     })
@@ -34,7 +38,11 @@ async fn list(State(app): Shared, Authenticated(caller): Authenticated) -> Resul
     browse::aside(&app, move |snapshot| {
         let card = |family: &Arc<Family>| {
             let served = family.current();
-            let page = format!("{}/{}", pages::PAGE_FOLDER, utf8_percent_encode(&served.spec().name, NON_ALPHANUMERIC));
+            let page = format!(
+                "{}/{}",
+                pages::PAGE_FOLDER,
+                utf8_percent_encode(&served.spec().name, NON_ALPHANUMERIC)
+            );
             pages::card(served.spec(), served.version(), &page)
         };
         Json(pages::list(snapshot.visible_to(&caller).map(card).collect(), None))
@@ -42,13 +50,21 @@ async fn list(State(app): Shared, Authenticated(caller): Authenticated) -> Resul
     .await
 }
 
-async fn page(State(app): Shared, Authenticated(caller): Authenticated, name: Result<Path<String>, PathRejection>) -> Result<Json<Value>, CallError> {
+async fn page(
+    State(app): Shared,
+    Authenticated(caller): Authenticated,
+    name: Result<Path<String>, PathRejection>,
+) -> Result<Json<Value>, CallError> {
     let target = app.gateway.find(&name.map_err(malformed)?, &caller).await?;
     let served = &target.served;
     caller.authorize(served.spec())?;
-    let unavailable = |error: String| CallError::new(ErrorCode::ProviderUnavailable, format!("cannot read the registry: {error}"));
+    let unavailable = |error: String| {
+        CallError::new(ErrorCode::ProviderUnavailable, format!("cannot read the registry: {error}"))
+    };
     let bundle = served.executable.bundle().await.map_err(|error| unavailable(error.to_string()))?;
-    let entries = history(&app.gateway.watcher.store, &target.family).await.map_err(|error| unavailable(error.to_string()))?;
+    let entries = history(&app.gateway.watcher.store, &target.family)
+        .await
+        .map_err(|error| unavailable(error.to_string()))?;
     let history = entries.iter().map(|entry| (&entry.version, entry.changes.as_slice()));
     Ok(Json(pages::page(served.spec(), served.version(), &bundle, history)))
 }
@@ -56,7 +72,10 @@ async fn page(State(app): Shared, Authenticated(caller): Authenticated, name: Re
 /// The live versions, and those that the latest revisions replaced, from the highest down.
 async fn history(store: &Store, family: &Family) -> anyhow::Result<Vec<Entry>> {
     let records = api::history(store, store.revision().await?, api::MAX_HISTORY_PAGE).await?;
-    let replaced = records.iter().flat_map(|record| &record.removed).filter(|live| live.name == family.current().spec().name);
+    let replaced = records
+        .iter()
+        .flat_map(|record| &record.removed)
+        .filter(|live| live.name == family.current().spec().name);
     let live = family.versions.iter().map(|served| served.executable.entry.id());
     let ids: BTreeSet<_> = replaced.map(|live| live.id()).chain(live).collect();
     Ok(store.entries(ids).await?.into_iter().rev().flatten().collect())
