@@ -11,6 +11,14 @@ function section(title, ...children) {
   return element("section", { className: "panel" }, element("h2", {}, title), ...children);
 }
 
+/**
+ * Shows what stands between backticks as code.
+ * @param {string} text
+ */
+function prose(text) {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? element("code", {}, part) : part));
+}
+
 /** @param {import("./shared.js").Row} row */
 function fieldRow(row) {
   const notes = [
@@ -23,7 +31,7 @@ function fieldRow(row) {
     {},
     element("td", {}, element("code", {}, row.name || "(value)"), !row.required && element("div", { className: "muted" }, "optional")),
     element("td", {}, row.types.join(" or ") || "any"),
-    element("td", {}, row.description, element("div", { className: "muted" }, notes.join(" · "))),
+    element("td", {}, ...prose(row.description), element("div", { className: "muted" }, notes.join(" · "))),
   );
 }
 
@@ -50,7 +58,7 @@ function exampleTabs(examples) {
 /** @param {import("./shared.js").Release} release */
 function releaseItem({ version, changes }) {
   const breaks = changes.some((change) => change.breaking);
-  const lines = changes.map((change) => element("li", { className: change.breaking ? "error" : "muted" }, change.message));
+  const lines = changes.map((change) => element("li", { className: change.breaking ? "error" : "muted" }, ...prose(change.message)));
   return element("li", {}, element("strong", {}, `${version} `), breaks && badge("breaking", "danger"), element("ul", {}, ...lines));
 }
 
@@ -75,7 +83,7 @@ export function skillView(card, page, key) {
     "div",
     { className: "stack" },
     element("h1", {}, card.name, element("span", { className: "version" }, card.version)),
-    element("p", { className: "lead" }, card.title && element("strong", {}, `${card.title} `), page.description),
+    element("p", { className: "lead" }, card.title && element("strong", {}, `${card.title} `), ...prose(page.description)),
     element(
       "div",
       { className: "row" },

@@ -10,7 +10,8 @@ import { element, request } from "./shared.js";
 function control(row) {
   const types = row.types.filter((type) => type !== "null").join();
   const choices = types === "boolean" ? [true, false] : row.choices;
-  const placeholder = "default" in row ? JSON.stringify(row.default) : types === "string" ? "" : `${types || "any value"}, as JSON`;
+  const hint = ["string", "number", "integer"].includes(types) ? types : `${types || "any value"}, as JSON`;
+  const placeholder = "default" in row ? JSON.stringify(row.default) : hint;
   const options = choices.map((choice) => element("option", { value: JSON.stringify(choice) }, String(choice)));
   const field =
     options.length > 0
