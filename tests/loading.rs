@@ -252,3 +252,27 @@ fn a_stale_derived_schema_is_an_error_that_derive_mends() {
     repo.run(&["check"]).exits(0);
     assert!(repo.read("skills/weather/schema.json").contains("\"days\""));
 }
+
+#[test]
+fn a_program_as_the_entrypoint_leaves_a_contract_with_no_call() {
+    let repo = Scratch::without_git();
+    repo.write(
+        "skills/mail/skill.yaml",
+        format!("{ABOUT}\nentrypoints: [{{handler: sort.py}}]\ninputs: [{{name: box, type: string}}]\n"),
+    );
+    repo.write("skills/mail/sort.py", "import yaml\nif __name__ == '__main__':\n    pass\n");
+    assert_eq!(repo.findings(), ["warning manifest-unused-field skills/mail/skill.yaml:2:1"]);
+    repo.write("skills/mail/sort.py", "def exceute(box: str): ...\n");
+    assert_eq!(repo.findings(), ["error handler-missing skills/mail/sort.py:1:1"]);
+}
+
+#[test]
+fn a_finding_in_a_referenced_schema_points_into_that_file() {
+    let repo = Scratch::without_git();
+    repo.write(
+        "skills/mail/skill.yaml",
+        format!("{ABOUT}\ninput: {{type: object, properties: {{to: {{$ref: ../../types.yaml#/list}}}}}}\n"),
+    );
+    repo.write("types.yaml", "word: {type: string}\nlist: {type: array}\n");
+    assert!(repo.findings()[0].starts_with("error array-without-items types.yaml:2:"));
+}

@@ -15,7 +15,8 @@ fn commands(page: &str) -> String {
 }
 
 fn run(script: &str, scratch: &Scratch) -> Outcome {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let path =
+        format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut shell = isolated("bash", &scratch.root);
     for role in ["AUTHOR", "COMMITTER"] {
         shell.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
@@ -27,7 +28,8 @@ fn run(script: &str, scratch: &Scratch) -> Outcome {
 #[test]
 fn getting_started_works_and_gives_the_report_in_the_readme() {
     let scratch = Scratch::without_git();
-    let outcome = run(&commands(&page("docs/getting-started.md")), &scratch).says("21.0").says("weather@2.0.0");
+    let outcome =
+        run(&commands(&page("docs/getting-started.md")), &scratch).says("21.0").says("weather@2.0.0");
     let readme = page("README.md");
     let report: Vec<_> = readme.lines().filter_map(|line| line.strip_prefix("> ")).collect();
     assert!(report.len() > 3);
@@ -35,7 +37,10 @@ fn getting_started_works_and_gives_the_report_in_the_readme() {
         assert!(outcome.stdout.contains(line), "`{line}` is not in:\n{}", outcome.stdout);
     }
     let live = scratch.report(&["-C", "my-skills", "status", "--env", "production"]);
-    assert_eq!(live["skills"].as_array().unwrap().iter().map(|skill| &skill["version"]).collect::<Vec<_>>(), ["1.0.0"]);
+    assert_eq!(
+        live["skills"].as_array().unwrap().iter().map(|skill| &skill["version"]).collect::<Vec<_>>(),
+        ["1.0.0"]
+    );
 }
 
 /// `.ci/run` runs the README's two set-up commands themselves, and `.ci/install-routes` installs.

@@ -55,7 +55,7 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
             .any(|finding| finding.place.file == file && !finding.rule.starts_with("import"));
         if is_unreadable || !analysis.type_findings.is_empty() {
             analysis.findings.append(&mut analysis.type_findings);
-        } else if is_meant_as_handler(&skill, file) {
+        } else if is_meant_as_handler(&skill, file) && !is_program(&skill, file, function) {
             let finding = Finding::new(
                 "handler-missing",
                 Place::file(file),
@@ -94,6 +94,14 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
     Some(skill)
 }
 
+/// Other tools name a command-line program as the entrypoint of a declared contract.
+fn is_program(skill: &Skill, file: &str, function: &str) -> bool {
+    let is_runnable = |text: &str| text.starts_with("#!") || text.contains("__main__");
+    function == "execute"
+        && [Field::Entrypoint, Field::Input].iter().all(|field| skill.declared.contains_key(field))
+        && skill.file(file).and_then(File::text).is_some_and(is_runnable)
+}
+
 /// An `index.js`, or any file beside a `SKILL.md` alone, may be an ordinary script.
 fn is_meant_as_handler(skill: &Skill, file: &str) -> bool {
     let has_manifest = matches!(paths::extension(&skill.main_file), "yaml" | "yml" | "json");
@@ -103,6 +111,12 @@ fn is_meant_as_handler(skill: &Skill, file: &str) -> bool {
 
 fn forget_handler(skill: &mut Skill) {
     skill.spec.handler = None;
+    if let Some(place) = skill.declared.remove(&Field::Entrypoint) {
+        let message =
+            "the entrypoint is a program with no `execute`, so the skill gets SDK types but cannot be called";
+        let help = "define `execute` there, or name a function: `entrypoint: FILE:FUNCTION`";
+        skill.findings.push(Finding::new("manifest-unused-field", place, message).help(help));
+    }
     if ![Field::Input, Field::Output, Field::Endpoint].iter().any(|field| skill.declared.contains_key(field))
     {
         skill.spec.kind = Kind::Instruction;

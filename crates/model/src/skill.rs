@@ -90,6 +90,8 @@ pub struct Skill {
     pub main_file: String,
     /// Where each declared field stands. A field that is absent here was derived or left out.
     pub declared: BTreeMap<Field, Place>,
+    /// The parts of a declared contract that a `$ref` drew from other files, by JSON pointer.
+    pub referenced: Vec<(Field, String, Place)>,
     pub instructions: Option<Document>,
     pub signature: Option<Signature>,
     pub uses: Vec<Use>,
@@ -128,7 +130,11 @@ impl Skill {
     pub fn schema_place(&self, side: Side, pointer: &str) -> Place {
         let field = if side == Side::Output { Field::Output } else { Field::Input };
         if let Some(declared) = self.declared.get(&field) {
-            return declared.join(pointer);
+            let mut parts = self.referenced.iter().filter(|(of, ..)| *of == field);
+            let drawn = parts.find_map(|(_, prefix, place)| {
+                paths::within(prefix, pointer).map(|_| place.join(&pointer[prefix.len()..]))
+            });
+            return drawn.unwrap_or_else(|| declared.join(pointer));
         }
         self.signature
             .iter()

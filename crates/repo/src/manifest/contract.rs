@@ -59,7 +59,7 @@ pub(super) fn apply(snapshot: &Snapshot, field: Field, value: Value, mut place: 
         Value::Object(_) | Value::Bool(_) => Ok(value),
         _ => Err(unreadable(&place)),
     };
-    match schema.and_then(|schema| references::bundle(snapshot, schema, &mut place, skill)) {
+    match schema.and_then(|schema| references::bundle(snapshot, field, schema, &mut place, skill)) {
         Ok(schema) if field == Field::Input => skill.spec.input = Some(schema),
         Ok(schema) => skill.spec.output = Some(schema),
         Err(finding) => skill.findings.push(finding),

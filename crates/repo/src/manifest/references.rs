@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
-use skillquay_model::{Finding, Place, Skill, paths};
+use skillquay_model::{Field, Finding, Place, Skill, paths};
 
 use crate::{ReadError, Snapshot, data, markdown};
 
@@ -19,6 +19,7 @@ pub(super) fn is_file(reference: &str) -> bool {
 /// Makes `schema` self-contained. If it is only a reference to a whole file, `place` moves there.
 pub(super) fn bundle(
     snapshot: &Snapshot,
+    field: Field,
     mut schema: Value,
     place: &mut Place,
     skill: &mut Skill,
@@ -61,6 +62,7 @@ pub(super) fn bundle(
             map.retain(|key, _| !matches!(key.as_str(), "$id" | "$schema" | "$defs" | "definitions"));
         }
         bundler.rewrite(&mut definition, &path, false)?;
+        bundler.skill.referenced.push((field, format!("/$defs/{name}"), Place::value(path, pointer)));
         if let Some(Value::Object(definitions)) =
             schema.as_object_mut().map(|root| root.entry("$defs").or_insert_with(|| Map::new().into()))
         {
