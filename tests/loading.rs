@@ -85,6 +85,7 @@ fn invalid_front_matter_keeps_the_skill_and_names_the_line() {
     for (lines, place, remedy) in [
         ("description: Sorts mail. Use when: the inbox is full\n", "3:34", "quotes"),
         ("description: Sorts mail\nand files it\nuser-invocable: false\n", "4:1", "indent"),
+        ("description：整理邮件\nlicense: MIT\n", "3:12", "full-width"),
     ] {
         let repo = with_page(format!("---\nname: mail\n{lines}---\n"));
         assert_eq!(listed(&repo), ["skills/mail mail instruction 1.0.0"]);

@@ -76,6 +76,18 @@ fn advise(text: &str, offset: usize) -> (usize, &'static str) {
         if start > offset {
             break;
         }
+        if line.starts_with("```") {
+            return (start, "remove the Markdown fence around the file");
+        }
+        let key = line.split(": ").next().unwrap_or_default();
+        if let Some(index) =
+            key.find(['\u{a0}', '：']).filter(|_| line.starts_with(|char: char| char.is_ascii_alphabetic()))
+        {
+            return (
+                start + index,
+                "follow a key with a plain `:` and a plain space, not a full-width or no-break one",
+            );
+        }
         let is_loose_text = line.starts_with(char::is_alphanumeric)
             && !line.contains(": ")
             && !line.trim_end().ends_with(':');
