@@ -21,6 +21,7 @@ use crate::snapshot::{Served, Snapshot};
 
 const SQLITE_POLL: Duration = Duration::from_millis(50);
 const REDIS_POLL: Duration = Duration::from_millis(200);
+const KEYS_POLL: Duration = Duration::from_millis(500);
 /// How long a request for an unknown skill or key waits to learn whether it has just been added.
 const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
 /// How often a version that is held back is tried again.
@@ -66,10 +67,19 @@ impl Watcher {
             engine,
         });
         watcher.warm(&versions);
+        let pause = if watcher.store.redis().is_some() { REDIS_POLL } else { SQLITE_POLL };
         // The two are apart so that a long installation does not delay a key's revocation.
-        tokio::spawn(watcher.clone().poll("registry", |watcher| async move { watcher.reload().await }));
+        tokio::spawn(watcher.clone().poll(
+            "registry",
+            pause,
+            |watcher| async move { watcher.reload().await },
+        ));
         tokio::spawn(
-            watcher.clone().poll("caller keys", |watcher| async move { watcher.reload_keys().await }),
+            watcher.clone().poll(
+                "caller keys",
+                KEYS_POLL,
+                |watcher| async move { watcher.reload_keys().await },
+            ),
         );
         Ok(watcher)
     }
@@ -77,9 +87,9 @@ impl Watcher {
     async fn poll<F: Future<Output = Result<()>>>(
         self: Arc<Self>,
         what: &str,
+        pause: Duration,
         step: impl Fn(Arc<Self>) -> F,
     ) {
-        let pause = if self.store.redis().is_some() { REDIS_POLL } else { SQLITE_POLL };
         let mut was_failing = false;
         loop {
             tokio::time::sleep(pause).await;
