@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::builder::styling::Style;
 use skillquay_deploy::{NewTag, Problem, Report, Run, Target};
 use skillquay_model::config::LOCAL;
-use skillquay_model::paths::parent;
+use skillquay_model::paths;
 use skillquay_model::text::count;
 
 use crate::context::{self, Format, Status};
@@ -69,9 +69,9 @@ fn text(target: &Target, report: &Report) -> String {
 
 fn generated(folders: &[String]) -> String {
     let Some(first) = folders.first() else { return String::new() };
-    let is_shared = folders.len() > 1 && folders.iter().all(|folder| parent(folder) == parent(first));
-    let place =
-        if is_shared && !parent(first).is_empty() { parent(first).to_owned() } else { folders.join(", ") };
+    let holds_all = |above: &&str| folders.iter().all(|folder| paths::within(above, folder).is_some());
+    let shared = [first.as_str()].into_iter().chain(paths::ancestors(first)).find(holds_all);
+    let place = shared.filter(|shared| !shared.is_empty()).map_or_else(|| folders.join(", "), str::to_owned);
     format!("{BOLD}Wrote SDKs{BOLD:#} in {}\n", plain(&place))
 }
 
