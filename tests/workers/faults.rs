@@ -49,7 +49,8 @@ export async function execute(input: { do: string; text?: string }): Promise<unk
 fn serve(file: &str, source: &str) -> (Scratch, Server) {
     let manifest =
         "name: it\ndescription: Misbehaves on request.\nruntime: {timeout_ms: 4000, memory_mb: 128}\n";
-    let config = "environments: {local: {limits: {it: {breaker: {failures: 100, within: 1s, open: 1s}}}}}\n";
+    let config = "policy: {forbid: []}\n\
+                  environments: {local: {limits: {it: {breaker: {failures: 100, within: 1s, open: 1s}}}}}\n";
     let scratch = skill(&[(file, source), ("skill.yaml", manifest), ("../../deploy.yaml", config)]);
     scratch.run(&["deploy", "--env", "local"]).exits(0);
     let server = Server::start(&scratch, &[]);
