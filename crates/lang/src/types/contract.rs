@@ -131,14 +131,14 @@ fn input_type<'a>(lowering: &impl Lowering<'a>, receivers: Vec<Receiver>) -> (Ty
 
 /// The input, if the only parameter receives all of it.
 fn whole_input<'a>(lowering: &impl Lowering<'a>, only: &Property, is_pattern: bool) -> Option<Type> {
-    let mut ty = lowering.expand(&lowering.without(&only.value, &[Kind::Absent]));
-    ty.keywords = ty.keywords.filtered(|keyword| keyword != "default");
+    let ty = lowering.without(&only.value, &[Kind::Absent]);
     let shapes = lowering.alternatives(&ty);
     let is_object = |shape: &Type| matches!(shape.kind, Kind::Object(_));
     if !shapes.is_empty() && shapes.iter().all(is_object) {
         return Some(ty);
     }
     let sounds_whole = is_pattern || INPUT_NAMES.contains(&only.name.trim_start_matches('_'));
+    let ty = lowering.expand(&ty);
     match ty.kind {
         Kind::Any if sounds_whole => Some(Type::any_object().under(&ty.keywords)),
         Kind::Unresolved(_) if sounds_whole => Some(ty),
@@ -148,6 +148,7 @@ fn whole_input<'a>(lowering: &impl Lowering<'a>, only: &Property, is_pattern: bo
 
 /// Model APIs refuse an input that does not say `type: object` and list its `properties`.
 fn object_root(mut schema: Schema) -> Value {
+    schema.shift_remove("default");
     let start = usize::from(schema.contains_key("description"));
     for (index, (keyword, value)) in
         [entry("type", "object"), entry("properties", Schema::new())].into_iter().flatten().enumerate()

@@ -22,8 +22,8 @@ pub struct Emitted {
 }
 
 pub fn emit<'a, L: Lowering<'a>>(lowering: &L, root: &Type) -> Emitted {
+    let names = layout::set_apart(lowering, root);
     let root = lowering.expand(root);
-    let names = layout::set_apart(lowering, &root);
     let mut emitter = Emitter { lowering, names: &names, depth: 0, places: Vec::new(), findings: Vec::new() };
     let mut schema = emitter.schema(&root, "");
     if !names.is_empty() {

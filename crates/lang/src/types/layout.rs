@@ -31,6 +31,12 @@ struct Visit {
 pub fn set_apart<'a>(lowering: &impl Lowering<'a>, root: &Type) -> IndexMap<usize, String> {
     let mut visits = IndexMap::new();
     measure(lowering, root, &mut visits);
+    // The root is written in place, so it needs a name only if something refers back to it.
+    if matches!(root.kind, Kind::Defined(_))
+        && let Some((_, visit)) = visits.first_mut()
+    {
+        visit.is_apart &= visit.uses > 1;
+    }
     let mut taken = FxHashSet::default();
     let mut counts = FxHashMap::<String, usize>::default();
     let mut names = IndexMap::new();

@@ -179,6 +179,31 @@ fn only_recursive_and_large_repeated_types_are_set_apart() {
 }
 
 #[test]
+fn a_recursive_root_is_written_in_place_and_under_its_own_name() {
+    let text = "interface Folder { children: Folder[] } export function execute(root: Folder) {}";
+    let input = signature(&[("a.ts", text)]).input;
+    assert_eq!(input["properties"]["children"]["items"], json!({ "$ref": "#/$defs/Folder" }));
+    assert_eq!(input["properties"], input["$defs"]["Folder"]["properties"]);
+}
+
+#[test]
+fn javascript_states_an_object_in_many_ways() {
+    for text in [
+        "/** @param {Object} input\n@param {number} input.a */ export function execute({ a }) {}",
+        "/** @param {number} a */ export function execute({ a }) {}",
+        "/** @callback Run\n@param {{ a: number }} input */\n/** @type {Run} */ export const execute = (it) => 1;",
+        "class In { constructor() { this.a = 0 } }\n/** @param {In} it */ export function execute(it) {}",
+    ] {
+        let expected =
+            json!({ "type": "object", "properties": { "a": { "type": "number" } }, "required": ["a"] });
+        assert_eq!(signature(&[("a.js", text)]).input, expected, "{text}");
+    }
+    let text = "const { z } = require('zod'); const In = z.object({});
+        /** @param {import('zod').infer<typeof In>} input */ exports.execute = (input) => 1;";
+    assert_eq!(signature(&[("a.js", text)]).input_parser.as_deref(), Some("In"));
+}
+
+#[test]
 fn tuples_carry_items_and_enums_carry_their_notes() {
     let text = "/// Order.\nenum Sort { /// Oldest first.\nUp, Down }\nfn execute() -> (Sort, bool) {}";
     let output = signature(&[("a.rs", text)]).output;

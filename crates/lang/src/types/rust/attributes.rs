@@ -127,7 +127,7 @@ pub(super) fn doc_text(attributes: &[Attribute]) -> Option<String> {
     let lines =
         docs.filter_map(|doc| Some(string_literal(&doc.meta.require_name_value().ok()?.value)?.value()));
     // The line in front makes the first one count when the margin is measured.
-    let text = lines.fold(String::new(), |text, line| text + "\n" + &line);
+    let text = lines.fold(String::new(), |text, line| text + "\n" + &line.replace("\n *", "\n"));
     (!text.is_empty()).then_some(text)
 }
 

@@ -138,7 +138,12 @@ impl<'a> TypeScript<'a> {
         Ok(tuple.into())
     }
 
-    fn imported(&self, scope: &Scope<'a>, import: &'a TSImportType<'a>, space: Space) -> Option<Symbol<'a>> {
+    pub(super) fn imported(
+        &self,
+        scope: &Scope<'a>,
+        import: &'a TSImportType<'a>,
+        space: Space,
+    ) -> Option<Symbol<'a>> {
         let (mut names, mut qualifier) = (Vec::new(), import.qualifier.as_ref());
         while let Some(next) = qualifier {
             let (name, rest) = match next {

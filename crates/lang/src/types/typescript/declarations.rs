@@ -1,17 +1,13 @@
-//! Lowers named types: aliases, interfaces, classes and enums.
+//! Lowers named types: aliases and interfaces, and what classes and enums share with them.
 
 use oxc::ast::ast::{
-    Class, ClassElement, Expression, MethodDefinitionKind, PropertyKey, TSAccessibility, TSEnumDeclaration,
-    TSInterfaceDeclaration, TSMethodSignatureKind, TSSignature, TSTypeParameterDeclaration,
+    PropertyKey, TSInterfaceDeclaration, TSMethodSignatureKind, TSSignature, TSTypeParameterDeclaration,
 };
 use oxc::span::{GetSpan, Span};
 
 use super::blocks::{Entry, Item, key_name};
 use super::comments::Comment;
-use super::names::{Space, Symbol};
-use super::value::{Field, Record, Value};
 use super::{Scope, TypeScript};
-use crate::types::constants;
 use crate::types::definitions::{Instance, Lowering};
 use crate::types::model::{Kind, Object, Others, Property, Type, plain_text};
 
@@ -110,7 +106,7 @@ impl<'a> TypeScript<'a> {
         scope
     }
 
-    fn inherit(&self, parent: &Type, object: &mut Object) -> Result<(), Type> {
+    pub(super) fn inherit(&self, parent: &Type, object: &mut Object) -> Result<(), Type> {
         self.extend(object, &*self.as_object(parent)?);
         Ok(())
     }
@@ -173,7 +169,7 @@ impl<'a> TypeScript<'a> {
     }
 
     /// A key that is a symbol, or is not known, names nothing that JSON holds.
-    fn add_member(
+    pub(super) fn add_member(
         &self,
         scope: &Scope<'a>,
         name: Option<String>,
@@ -193,123 +189,5 @@ impl<'a> TypeScript<'a> {
     pub(super) fn key(&self, scope: &Scope<'a>, key: &'a PropertyKey<'a>) -> Option<String> {
         let computed = || self.json(&self.evaluate(scope, key.as_expression()?)).as_ref().map(plain_text);
         key_name(key).map(str::to_owned).or_else(computed)
-    }
-
-    fn add_class(&self, scope: &Scope<'a>, class: &'a Class<'a>, object: &mut Object) -> Result<(), Type> {
-        if let Some(heritage) = &class.heritage {
-            let (symbol, span) =
-                (self.owner_named(scope, &heritage.expression, Space::Types), heritage.expression.span());
-            let spelling = span.source_text(scope.block.program.source_text);
-            self.inherit(
-                &self.instance(scope, symbol, spelling, heritage.type_arguments.as_deref(), span),
-                object,
-            )?;
-        }
-        let is_public =
-            |access: Option<TSAccessibility>| access.is_none_or(|it| it == TSAccessibility::Public);
-        for element in class.body.body.iter().filter(|it| !it.r#static() && is_public(it.accessibility())) {
-            match element {
-                ClassElement::PropertyDefinition(it) => {
-                    let written =
-                        it.type_annotation.as_ref().map(|it| self.lazy(scope, &it.type_annotation, ""));
-                    let ty = written
-                        .or_else(|| self.stated_type(scope, &scope.comment(it.span.start)))
-                        .or_else(|| {
-                            let (value, origin) =
-                                (self.evaluate(scope, it.value.as_ref()?), scope.origin(it.span));
-                            Some(if it.readonly {
-                                self.type_of(&value, &origin)
-                            } else {
-                                self.wide_type(&value, &origin)
-                            })
-                        });
-                    self.add_member(scope, self.key(scope, &it.key), (it.optional, it.span), ty, object);
-                }
-                ClassElement::MethodDefinition(it) if it.kind == MethodDefinitionKind::Constructor => {
-                    let kept = it
-                        .value
-                        .params
-                        .items
-                        .iter()
-                        .filter(|it| it.has_modifier() && is_public(it.accessibility));
-                    for parameter in kept {
-                        let name = parameter.pattern.get_identifier_name().map(|name| name.to_string());
-                        self.add_member(
-                            scope,
-                            name,
-                            (parameter.optional, parameter.span),
-                            self.parameter_type(scope, parameter),
-                            object,
-                        );
-                    }
-                }
-                ClassElement::MethodDefinition(it) if it.kind == MethodDefinitionKind::Method => {
-                    let method = self.function_type(scope, &(&*it.value).into());
-                    self.add_member(
-                        scope,
-                        self.key(scope, &it.key),
-                        (it.optional, it.span),
-                        Some(method),
-                        object,
-                    );
-                }
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    /// What an expression such as `models.Base` names.
-    pub(super) fn owner_named(
-        &self,
-        scope: &Scope<'a>,
-        name: &Expression<'a>,
-        space: Space,
-    ) -> Option<Symbol<'a>> {
-        match name {
-            Expression::StaticMemberExpression(it) => {
-                self.inside(self.owner_named(scope, &it.object, Space::Owners)?, &it.property.name, space)
-            }
-            _ => self.lookup(&scope.block, &name.get_identifier_reference()?.name, space),
-        }
-    }
-
-    /// The members of an enum, from all of its declarations.
-    pub(super) fn enumeration(&self, home: &Scope<'a>, entries: &[Entry<'a>]) -> Record<'a> {
-        let mut members = Record::default();
-        for entry in entries {
-            if let Item::Enum(declaration) = entry.item {
-                self.add_enum(home.clone(), declaration, &mut members);
-            }
-        }
-        members
-    }
-
-    fn add_enum(
-        &self,
-        mut scope: Scope<'a>,
-        declaration: &'a TSEnumDeclaration<'a>,
-        members: &mut Record<'a>,
-    ) {
-        let mut next = Some(0.into());
-        for member in &declaration.body.members {
-            let (name, origin) = (member.id.static_name().as_str(), scope.origin(member.span));
-            // A member may be computed from those before it, by their names alone or as `Enum.Member`.
-            let is_computed = member.initializer.as_ref().is_some_and(|it| !it.is_literal());
-            if is_computed && self.definitions.spend(members.len() / 8) {
-                scope.locals.retain(|(known, _)| *known != declaration.id.name.as_str());
-                scope.locals.push((declaration.id.name.as_str(), Value::Record(members.clone().into())));
-            }
-            let value =
-                member.initializer.as_ref().map_or(next.take(), |it| self.json(&self.evaluate(&scope, it)));
-            next = value.as_ref().and_then(|value| constants::apply("+", value, &1.into()));
-            let value =
-                value.map_or_else(|| Value::Unknown(origin.not_constant(&format!("`{name}`"))), Value::Data);
-            scope.locals.push((name, value.clone()));
-            members.insert(
-                name.to_owned(),
-                Field { value, origin, description: scope.comment(member.span.start).description },
-            );
-        }
     }
 }

@@ -7,6 +7,7 @@ use oxc::ast::ast::{
 };
 use oxc::span::{GetSpan, Span};
 
+use super::blocks::key_name;
 use super::comments::{Comment, Tag};
 use super::jsdoc::Typed;
 use super::names::{Space, Symbol};
@@ -172,9 +173,7 @@ impl<'a> TypeScript<'a> {
         comment: &Comment,
         expected: &[Property],
     ) -> Vec<Property> {
-        let tags =
-            comment.tags.iter().filter(|tag| matches!(tag.name.as_str(), "param" | "arg" | "argument"));
-        let tags: Vec<_> = tags.map(Tag::typed).collect();
+        let tags = comment.parameters();
         let lower = |(index, parameter): (usize, &'a FormalParameter<'a>)| {
             let name = parameter.pattern.get_identifier_name().map_or("", |name| name.as_str());
             let mut outermost = tags.iter().filter(|tag| !tag.name.contains('.'));
@@ -182,6 +181,8 @@ impl<'a> TypeScript<'a> {
                 if name.is_empty() { outermost.nth(index) } else { outermost.find(|tag| tag.name == name) };
             let in_comment = tag.filter(|tag| tag.ty.is_some() && parameter.type_annotation.is_none());
             let stated = in_comment.map(|tag| self.tagged_property(scope, tag, &tags, comment.span));
+            let stated =
+                in_comment.and_then(|tag| self.listed_parts(scope, parameter, tag, comment)).or(stated);
             let stated = stated
                 .or_else(|| expected.get(index).filter(|_| parameter.type_annotation.is_none()).cloned());
             let inline = scope.comment(parameter.span.start);
@@ -208,6 +209,22 @@ impl<'a> TypeScript<'a> {
             }
         };
         callable.parameters.items.iter().enumerate().map(lower).collect()
+    }
+
+    /// The parts of a pattern are often documented as if each were a parameter.
+    fn listed_parts(
+        &self,
+        scope: &Scope<'a>,
+        parameter: &'a FormalParameter<'a>,
+        first: &Typed<'_>,
+        comment: &Comment,
+    ) -> Option<Property> {
+        let BindingPattern::ObjectPattern(pattern) = &parameter.pattern else { return None };
+        let is_part = |name: &str| pattern.properties.iter().any(|part| key_name(&part.key) == Some(name));
+        let mut parts = is_part(first.name)
+            .then(|| self.tagged_parameters(scope, &comment.parameters(), comment.span))?;
+        parts.retain(|part| is_part(&part.name));
+        Some(Property::new("", Type::object(parts)))
     }
 
     fn defaulted(&self, scope: &Scope<'a>, ty: Type, default: Option<&'a Expression<'a>>) -> Type {

@@ -165,11 +165,20 @@ impl<'a> TypeScript<'a> {
 
     /// The name, in the handler's file, of the schema in `z.infer<typeof Schema>`.
     fn parser(&self, file: &Rc<Block<'a>>, block: &Rc<Block<'a>>, ty: &'a TSType<'a>) -> Option<String> {
-        let TSType::TSTypeReference(reference) = ty else { return None };
-        let argument = reference.type_arguments.as_ref().and_then(|list| list.params.first());
+        let (symbol, arguments) = match ty {
+            TSType::TSTypeReference(it) => {
+                (self.resolve(block, &it.type_name, Space::Types), &it.type_arguments)
+            }
+            TSType::TSImportType(it) => {
+                (self.imported(&Scope::new(block.clone(), Side::Input), it, Space::Types), &it.type_arguments)
+            }
+            _ => return None,
+        };
+        let is_readonly = matches!(ty, TSType::TSTypeReference(it) if it.type_name.to_string() == "Readonly");
+        let argument = arguments.as_ref().and_then(|list| list.params.first());
         let inner = |block, ty| self.nested(|| self.parser(file, block, ty))?;
-        match (self.resolve(block, &reference.type_name, Space::Types), argument) {
-            (None, Some(argument)) if reference.type_name.to_string() == "Readonly" => inner(block, argument),
+        match (symbol, argument) {
+            (None, Some(argument)) if is_readonly => inner(block, argument),
             (Some(Symbol::Declared(home, entries)), None) => match &entries.first()?.item {
                 Item::Alias(alias) => inner(&home, &alias.type_annotation),
                 Item::Typedef(comment, index) => {

@@ -10,7 +10,7 @@ use super::blocks::{Block, Item};
 use super::comments::{Comment, Tag};
 use super::{Scope, TypeScript};
 use crate::types::definitions::Lowering;
-use crate::types::model::{Kind, Property, Type};
+use crate::types::model::{Function, Kind, Property, Type};
 
 /// The limit on nesting that files have does not reach inside their comments.
 const MAX_QUOTED: usize = 4_000;
@@ -25,6 +25,13 @@ pub(super) struct Typed<'t> {
     description: &'t str,
     /// Everything after the type.
     pub rest: &'t str,
+}
+
+impl Comment {
+    pub(super) fn parameters(&self) -> Vec<Typed<'_>> {
+        let tags = self.tags.iter().filter(|tag| matches!(tag.name.as_str(), "param" | "arg" | "argument"));
+        tags.map(Tag::typed).collect()
+    }
 }
 
 impl Tag {
@@ -98,12 +105,14 @@ impl<'a> TypeScript<'a> {
         let source = block.program.source_text;
         for written in &block.program.comments {
             let text = written.span.source_text(source);
-            if !(text.starts_with("/**") && (text.contains("@typedef") || text.contains("@import"))) {
+            if !(text.starts_with("/**")
+                && (["@typedef", "@callback", "@import"].iter().any(|tag| text.contains(tag))))
+            {
                 continue;
             }
             let comment = Rc::new(Comment::parse(source, written.span));
             for (index, tag) in comment.tags.iter().enumerate() {
-                if tag.name == "typedef" {
+                if tag.name == "typedef" || tag.name == "callback" {
                     let name = self.allocator.alloc_str(tag.typed().name);
                     block.declare(name, Item::Typedef(comment.clone(), index), written.span.start, true);
                 } else if tag.name == "import"
@@ -165,12 +174,36 @@ impl<'a> TypeScript<'a> {
         arguments: &[Type],
     ) -> Type {
         let scope = self.bind_templates(home, comment, arguments);
+        if comment.tags[index].name == "callback" {
+            return self.callback(&scope, comment);
+        }
         let following = comment.tags[index + 1..].iter().take_while(|tag| tag.name != "typedef");
         let members: Vec<_> = following.filter(|tag| tag.name.starts_with("prop")).map(Tag::typed).collect();
         let own = comment.tags[index].typed();
         let ty =
             self.with_members(&scope, own.ty, &members, "", comment.span).unwrap_or_else(Type::any_object);
         self.documented(&scope, comment, ty).described(own.description())
+    }
+
+    fn callback(&self, scope: &Scope<'a>, comment: &Comment) -> Type {
+        let returns = comment.tag(&["returns", "return"]).and_then(|tag| tag.typed().ty);
+        let function = Function {
+            parameters: self.tagged_parameters(scope, &comment.parameters(), comment.span),
+            rest: None,
+            returns: returns.map_or(Kind::Any.into(), |text| self.quoted(scope, text, comment.span)),
+            origin: scope.origin(comment.span),
+        };
+        Kind::Function(function.into()).into()
+    }
+
+    pub(super) fn tagged_parameters(
+        &self,
+        scope: &Scope<'a>,
+        tags: &[Typed<'_>],
+        comment: Span,
+    ) -> Vec<Property> {
+        let outermost = tags.iter().filter(|tag| !tag.name.contains('.'));
+        outermost.map(|tag| self.tagged_property(scope, tag, tags, comment)).collect()
     }
 
     /// The property or the parameter that a tag declares. Tags named `name.part` give it its shape.

@@ -5,8 +5,10 @@ mod assignable;
 mod blocks;
 mod builtins;
 mod calls;
+mod classes;
 mod comments;
 mod declarations;
+mod enums;
 mod functions;
 mod handler;
 mod jsdoc;
@@ -38,7 +40,7 @@ struct TypeScript<'a> {
     modules: &'a Modules<'a>,
     /// Holds the trees of types that are written in comments.
     allocator: &'a Allocator,
-    /// By the address of each block's statements.
+    /// By the address of each file's or namespace's tree.
     blocks: RefCell<FxHashMap<usize, Rc<Block<'a>>>>,
     constants: RefCell<FxHashMap<Instance, Value<'a>>>,
     definitions: Definitions<'a, Self>,
