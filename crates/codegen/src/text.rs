@@ -11,6 +11,9 @@ fn is_hidden(char: char) -> bool {
 
 /// A description with plain line ends, nothing hidden, and without the indent of the docstring it came from.
 pub fn clean(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.trim().to_owned();
+    }
     let mut visible = String::with_capacity(text.len());
     let mut chars = text.trim_end().chars().peekable();
     while let Some(char) = chars.next() {

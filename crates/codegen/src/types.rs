@@ -19,6 +19,17 @@ pub enum Type {
     Named(usize),
 }
 
+impl Type {
+    /// Whether `test` holds for it, or for what its arrays, maps and tuples hold.
+    pub fn has_leaf(&self, test: fn(&Self) -> bool) -> bool {
+        match self {
+            Self::Array(inner) | Self::Map(inner) | Self::Nullable(inner) => inner.has_leaf(test),
+            Self::Tuple(items) => items.iter().any(|item| item.has_leaf(test)),
+            leaf => test(leaf),
+        }
+    }
+}
+
 /// What a schema's bounds and format say about the size of an integer.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Range {

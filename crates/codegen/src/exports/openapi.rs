@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value, json};
 use skillquay_model::GENERATED_KEY;
+use skillquay_schema::{Kinds, equal, list};
 
-use super::relocate::{Destination, relocate};
+use super::relocate::{Destination, edit, relocate};
 use crate::names::{Identity, Scope, lead};
 use crate::{Api, MARKER};
 
@@ -47,7 +48,11 @@ pub fn openapi_at(apis: &[Api], call_path: Option<&str>) -> Value {
             let name = scope.claim(lead("Skill", format!("{prefix}{side}")), "");
             let root = format!("{SCHEMAS}{name}");
             let to = Destination { root: &root, folder: SCHEMAS, prefix: &name };
-            let (schema, targets) = relocate(schema, &to, &mut scope);
+            let (mut schema, mut targets) = relocate(schema, &to, &mut scope);
+            targets
+                .values_mut()
+                .chain([&mut schema])
+                .for_each(|schema| edit(schema, &mut drop_invalid_default));
             schemas.insert(name, schema);
             schemas.extend(targets);
             content(&root)
@@ -82,6 +87,17 @@ pub fn openapi_at(apis: &[Api], call_path: Option<&str>) -> Value {
     document["paths"] = paths.into();
     document["components"]["schemas"] = schemas.into();
     document
+}
+
+/// Many contracts give a string the default `null`, and OpenAPI tools refuse a whole document for that.
+fn drop_invalid_default(keywords: &mut Map<String, Value>) {
+    let Some(default) = keywords.get("default") else { return };
+    let has_kind = keywords.get("type").is_none_or(|kind| Kinds::of_type(kind).meets(Kinds::of(default)));
+    let is_listed =
+        keywords.get("enum").is_none_or(|all| list(Some(all)).iter().any(|one| equal(one, default)));
+    if !has_kind || !is_listed {
+        keywords.shift_remove("default");
+    }
 }
 
 fn content(reference: &str) -> Value {

@@ -31,6 +31,9 @@ impl<'a> Choice<'a> {
 impl<'a> Constraints<'a> {
     /// The cases of `choice` that some value can meet. Together they allow all that it allows.
     pub fn branches(mut self, choice: Choice<'a>) -> Vec<Self> {
+        if !self.is_branch {
+            self.shared = self.objects.len();
+        }
         (self.definition, self.title, self.is_branch) = (None, None, true);
         self.forget_doc();
         let with = |mut branch: Self, schemas: &[Option<&'a Value>]| {

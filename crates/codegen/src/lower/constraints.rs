@@ -40,6 +40,8 @@ pub struct Constraints<'a> {
     /// What the branch taken last is called: its title, or the definition that it refers to.
     pub title: Option<&'a str>,
     pub is_branch: bool,
+    /// In a branch, how many of `objects` it has in common with the others.
+    pub shared: usize,
     description: Option<&'a str>,
     /// The description beside the keywords that give the value its shape.
     own_description: Option<&'a str>,
@@ -63,6 +65,7 @@ impl<'a> Constraints<'a> {
             definition: None,
             title: None,
             is_branch: false,
+            shared: 0,
             description: None,
             own_description: None,
             default: None,

@@ -8,7 +8,7 @@ use skillquay_schema::{entries, list};
 
 use super::Lowerer;
 use super::choices::Choice;
-use super::constraints::Constraints;
+use super::constraints::{Constraints, Keywords};
 use crate::types::{Extra, Field, Sequence, Shape, Type};
 
 /// Rust implements its common traits for tuples up to this length.
@@ -24,6 +24,13 @@ impl<'a> Constraints<'a> {
             .chain(refused)
             .chain(self.only_names().into_iter().flatten().filter_map(Value::as_str))
             .collect()
+    }
+
+    fn shares(&self, name: &str) -> bool {
+        let is_declared =
+            |part: &&Keywords| part.get("properties").is_some_and(|all| all.get(name).is_some());
+        let is_refused = self.refusals.iter().any(|(refused, _)| *refused == name);
+        self.is_branch && !is_refused && !self.objects[self.shared..].iter().any(is_declared)
     }
 
     /// The names that `propertyNames` lists.
@@ -68,7 +75,7 @@ impl<'a> Constraints<'a> {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn object(&mut self, object: Constraints<'a>, name: String) -> Type {
+    pub(super) fn object(&mut self, object: Constraints<'a>, name: String, union: &str) -> Type {
         let key = object.key();
         if let Some(id) = self.objects.get(&key) {
             return Type::Named(*id);
@@ -83,16 +90,17 @@ impl<'a> Lowerer<'a, '_> {
         }
         let id = self.define(name, object.type_doc(), Shape::Object(Vec::new(), Extra::Tolerated));
         self.objects.insert(key, id);
-        self.pending.push_back((id, object));
+        self.pending.push_back((id, object, union.to_owned()));
         Type::Named(id)
     }
 
-    pub(super) fn fields(&mut self, object: &Constraints<'a>, name: &str) -> Shape {
+    /// A property that all the variants of a union share is named after the union.
+    pub(super) fn fields(&mut self, object: &Constraints<'a>, name: &str, union: &str) -> Shape {
         let required: FxHashSet<_> = object.required.iter().collect();
         let field = |key: &str| {
             let property = object.property(key);
             let doc = property.doc();
-            let kind = self.lower(property, self.child(name, key));
+            let kind = self.lower(property, self.child(if object.shares(key) { union } else { name }, key));
             Field { key: key.to_owned(), kind, is_required: required.contains(&key), doc }
         };
         let mut fields: Vec<_> = object.property_names().into_iter().map(field).collect();

@@ -66,9 +66,9 @@ struct Lowerer<'a, 'b> {
     scope: Scope,
     known: FxHashMap<Key, Known>,
     objects: FxHashMap<Key, usize>,
-    /// Objects that have a name and no fields yet. Waiting keeps the stack shallow, and lets the
-    /// types nearest to the root choose their names first.
-    pending: VecDeque<(usize, Constraints<'a>)>,
+    /// Objects that have no fields yet, each with the name of the union that it is in. Waiting keeps
+    /// the stack shallow, and lets the types nearest to the root choose their names first.
+    pending: VecDeque<(usize, Constraints<'a>, String)>,
     depth: usize,
     steps: usize,
 }
@@ -94,9 +94,9 @@ impl<'a> Lowerer<'a, '_> {
             }
         };
         self.definitions[id].doc.text = doc.text;
-        while let Some((id, constraints)) = self.pending.pop_front() {
+        while let Some((id, constraints, union)) = self.pending.pop_front() {
             let name = self.definitions[id].name.clone();
-            self.definitions[id].shape = self.fields(&constraints, &name);
+            self.definitions[id].shape = self.fields(&constraints, &name, &union);
         }
         id
     }

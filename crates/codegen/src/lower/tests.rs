@@ -30,6 +30,12 @@ fn names_come_from_paths_definitions_and_tags() {
 }
 
 #[test]
+fn what_variants_share_is_named_after_their_union() {
+    let input = json!({"properties": {"unit": {"enum": ["C", "F"]}}, "oneOf": [{"required": ["id"]}, {"required": ["city"]}]});
+    assert_eq!(names(input), ["TInputWithId", "TInputWithCity", "TInput", "TInputUnit"]);
+}
+
+#[test]
 fn a_name_that_another_skill_could_use_is_avoided() {
     assert_eq!(names(json!({"properties": {"output": {"enum": [1, 2]}}})), ["TInput", "TInputType"]);
 }

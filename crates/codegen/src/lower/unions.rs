@@ -61,8 +61,8 @@ impl<'a> Lowerer<'a, '_> {
         let labels = if is_alone { vec![String::new()] } else { labels(&cases.shaped) };
         let mut union = Union { variants: Vec::new(), has_null: cases.has_null };
         for ((kind, case), label) in cases.shaped.into_iter().zip(labels) {
-            let name = if is_alone { name.to_owned() } else { self.child(name, &label) };
-            let kind = match self.case(kind, case, name) {
+            let own = if is_alone { name.to_owned() } else { self.child(name, &label) };
+            let kind = match self.case(kind, case, own, name) {
                 Type::Any => return any(),
                 Type::Never => continue,
                 Type::Null => {
@@ -130,7 +130,7 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn case(&mut self, kind: Option<Kinds>, case: Constraints<'a>, name: String) -> Type {
+    fn case(&mut self, kind: Option<Kinds>, case: Constraints<'a>, name: String, union: &str) -> Type {
         match kind {
             None => self.lower(case, name),
             Some(Kinds::STRING) => Type::String,
@@ -138,7 +138,7 @@ impl<'a> Lowerer<'a, '_> {
             Some(Kinds::FRACTION) => Type::Number,
             Some(Kinds::BOOLEAN) => Type::Boolean,
             Some(Kinds::ARRAY) => self.array(&case, name),
-            Some(_) => self.object(case, name),
+            Some(_) => self.object(case, name, union),
         }
     }
 }

@@ -124,7 +124,16 @@ impl Dialect for Python {
             Shape::Enum(members) => {
                 one_of(module, &members.iter().map(|member| &member.value).collect::<Vec<_>>())
             }
-            Shape::Union(variants) => joined(variants, " | ", |variant| self.spell(module, &variant.kind)),
+            Shape::Union(variants) => {
+                // At times pydantic writes a value as the first variant that takes a subclass of it,
+                // and `True` would become `1`.
+                let mut kinds: Vec<_> = variants.iter().map(|variant| &variant.kind).collect();
+                kinds.sort_by_key(|kind| {
+                    let has_numbers = kind.has_leaf(|leaf| matches!(leaf, Type::Integer(_) | Type::Number));
+                    (**kind != Type::Boolean, has_numbers)
+                });
+                joined(kinds, " | ", |kind| self.spell(module, kind))
+            }
             Shape::Sequence(sequence) => self.sequence(module, sequence),
             Shape::Alias(kind) => self.spell(module, kind),
         };

@@ -245,12 +245,7 @@ fn attributes(field: &Field, key: Option<&str>, decoder: Option<&str>) -> String
 
 /// JSON Schema counts `3.0` as an integer, and serde does not.
 fn integer_decoder(kind: &Type) -> Option<&'static str> {
-    match kind {
-        Type::Integer(_) => Some("wire::integers"),
-        Type::Array(inner) | Type::Map(inner) | Type::Nullable(inner) => integer_decoder(inner),
-        Type::Tuple(items) => items.iter().find_map(integer_decoder),
-        _ => None,
-    }
+    kind.has_leaf(|leaf| matches!(leaf, Type::Integer(_))).then_some("wire::integers")
 }
 
 /// Whether the definition `outer` has `inner` in its own memory, with no vector or map in between.

@@ -43,7 +43,11 @@ fn is_comment(line: &str) -> bool {
 }
 
 fn is_too_long(line: &str) -> bool {
-    line.len() + MARGIN > MAX_WIDTH && !is_comment(line)
+    line.len() + if is_signature(line) { 0 } else { MARGIN } > MAX_WIDTH && !is_comment(line)
+}
+
+fn is_signature(line: &str) -> bool {
+    line.starts_with("    pub fn ") && line.is_ascii()
 }
 
 /// Breaks long signatures as rustfmt does, and tells it to leave alone any item that still has a long line.
@@ -63,8 +67,7 @@ pub fn settle(text: String) -> String {
 }
 
 fn break_signature(line: &str) -> Vec<String> {
-    let is_long_signature =
-        line.len() > MAX_WIDTH + MARGIN && line.is_ascii() && line.starts_with("    pub fn ");
+    let is_long_signature = line.len() > MAX_WIDTH && is_signature(line);
     let parts = line.split_once('(').and_then(|(head, rest)| Some((head, rest.rsplit_once(") -> ")?)));
     let Some((head, (parameters, tail))) = parts.filter(|_| is_long_signature) else {
         return vec![line.to_owned()];

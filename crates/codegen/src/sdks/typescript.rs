@@ -192,6 +192,10 @@ fn literal(value: &Value) -> String {
                 joined(entries, "; ", |(key, value)| format!("{}: {}", property(key), literal(value)))
             )
         }
+        // The nearest number is what the same digits give in source, and the bigint is exact.
+        Value::Number(number) if number.as_i128().is_some_and(|whole| whole.unsigned_abs() > 1 << 53) => {
+            format!("({} | {number}n)", number.as_f64().unwrap_or_default())
+        }
         other => other.to_string(),
     }
 }
