@@ -25,7 +25,7 @@ fn generated(config: &str) -> Scratch {
 fn with_no_configuration_everything_goes_where_git_does_not_look() {
     let scratch = two_skills();
     scratch.commit();
-    scratch.run(&["codegen", "--check"]).exits(1);
+    scratch.run(&["codegen", "--check"]).exits(0).says("no SDK is committed");
     assert!(!scratch.root.join(".skillquay").exists());
     scratch.run(&["codegen"]).exits(0).says(".skillquay/sdk/python: 2 skills");
     assert!(

@@ -69,6 +69,10 @@ pub fn generate(context: &Context, project: &Project, units: &[Unit], options: &
 }
 
 fn describe(root: &Path, outcome: &Outcome, is_check: bool) -> String {
+    if outcome.changes.is_empty() {
+        return "no SDK is committed, so none is stale; to commit one, give it an `out` in deploy.yaml\n"
+            .to_owned();
+    }
     let short = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
     let mut text = String::new();
     for changes in &outcome.changes {

@@ -47,7 +47,11 @@ pub fn targets(root: &Path, config: &Config, options: &Options) -> Result<Vec<Ta
             call_path: settings.call_path.map(call_path).transpose()?,
         })
     };
-    languages.iter().map(target).collect()
+    let mut targets = languages.iter().map(target).collect::<Result<Vec<_>>>()?;
+    // What git ignores is absent from a fresh clone, and is not stale for that.
+    let is_absent = |target: &Target| target.out.starts_with(root.join(STATE_DIR)) && !target.out.exists();
+    targets.retain(|target| !(options.check && is_absent(target)));
+    Ok(targets)
 }
 
 pub fn outside(path: &str) -> Failure {
