@@ -55,12 +55,27 @@ fn recase(text: &str, convert: impl Fn(&str) -> String) -> String {
 
 /// Never empty, but it may start with a digit: see [`lead`].
 pub fn pascal(text: &str) -> String {
-    recase(text, ToUpperCamelCase::to_upper_camel_case)
+    if !is_snake(text) {
+        return recase(text, ToUpperCamelCase::to_upper_camel_case);
+    }
+    let mut name = String::with_capacity(text.len());
+    for word in text.as_bytes().split(|byte| *byte == b'_') {
+        name.push(word[0].to_ascii_uppercase().into());
+        name.extend(word[1..].iter().copied().map(char::from));
+    }
+    name
 }
 
 /// Never empty, but it may start with a digit: see [`lead`].
 pub fn snake(text: &str) -> String {
-    recase(text, ToSnakeCase::to_snake_case)
+    if is_snake(text) { text.to_owned() } else { recase(text, ToSnakeCase::to_snake_case) }
+}
+
+/// Most names are, and the general conversion would cost a tenth of the run.
+fn is_snake(text: &str) -> bool {
+    let is_word =
+        |word: &[u8]| !word.is_empty() && word.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    text.as_bytes().split(|byte| *byte == b'_').all(is_word)
 }
 
 /// Puts `prefix` before a name whose first character cannot start an identifier.

@@ -10,6 +10,11 @@ const MARGIN: usize = 2;
 /// Plain paragraphs stay Markdown. From the first line that could start a list, a quote or a code
 /// block, the text is fenced, as rustdoc would otherwise run parts of it as tests.
 pub fn doc_comment(text: &str, depth: usize) -> String {
+    let prefix = if depth == 0 { "/// " } else { "    /// " };
+    let is_markup = |byte| matches!(byte, b'\n' | b'`' | b'<' | b'[' | b'\\');
+    if text.starts_with(char::is_alphabetic) && !text.bytes().any(is_markup) {
+        return [prefix, text, "\n"].concat();
+    }
     let is_plain = |line: &str| {
         let is_code_span = line.starts_with('`') && !line.starts_with("``");
         line.is_empty()
@@ -35,7 +40,7 @@ pub fn doc_comment(text: &str, depth: usize) -> String {
         let gap = if markdown.is_empty() { "" } else { "\n\n" };
         markdown.extend([gap, &fence, "text\n", rest, "\n", &fence]);
     }
-    prefix_lines(if depth == 0 { "/// " } else { "    /// " }, &markdown)
+    prefix_lines(prefix, &markdown)
 }
 
 fn is_comment(line: &str) -> bool {
@@ -43,7 +48,8 @@ fn is_comment(line: &str) -> bool {
 }
 
 fn is_too_long(line: &str) -> bool {
-    line.len() + if is_signature(line) { 0 } else { MARGIN } > MAX_WIDTH && !is_comment(line)
+    let fits = line.len() + MARGIN <= MAX_WIDTH || (line.len() <= MAX_WIDTH && is_signature(line));
+    !fits && !is_comment(line)
 }
 
 fn is_signature(line: &str) -> bool {
@@ -52,18 +58,27 @@ fn is_signature(line: &str) -> bool {
 
 /// Breaks long signatures as rustfmt does, and tells it to leave alone any item that still has a long line.
 pub fn settle(text: String) -> String {
-    if !text.lines().any(is_too_long) {
-        return text;
-    }
-    let item = |item: &str| {
-        let mut lines: Vec<_> = item.lines().flat_map(break_signature).collect();
-        if lines.iter().any(|line| is_too_long(line)) {
-            let first = lines.iter().position(|line| !is_comment(line)).unwrap_or(0);
-            lines.insert(first, "#[rustfmt::skip]".to_owned());
+    let mut settled = String::with_capacity(text.len() + 256);
+    // Where the current item's code starts, and whether it has been marked.
+    let (mut start, mut is_skipped) = (None, false);
+    for line in text.lines() {
+        if line.is_empty() {
+            (start, is_skipped) = (None, false);
+        } else if start.is_none() && !is_comment(line) {
+            start = Some(settled.len());
         }
-        lines.join("\n")
-    };
-    text.split("\n\n").map(item).collect::<Vec<_>>().join("\n\n") + "\n"
+        if !is_too_long(line) {
+            settled.extend([line, "\n"]);
+            continue;
+        }
+        let lines = break_signature(line);
+        if let Some(start) = start.filter(|_| !is_skipped && lines.iter().any(|line| is_too_long(line))) {
+            settled.insert_str(start, "#[rustfmt::skip]\n");
+            is_skipped = true;
+        }
+        settled.extend(lines.iter().flat_map(|line| [line, "\n"]));
+    }
+    settled
 }
 
 fn break_signature(line: &str) -> Vec<String> {
