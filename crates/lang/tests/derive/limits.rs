@@ -56,6 +56,7 @@ fn endless_python_gets_a_finding() {
             "from a import T",
             "@dataclass\nclass G[A]:\n  next: G[list[A]]\nT = G[int]",
             "def f(): return f()\nT = Literal[f()]",
+            "def f(): return f()\nT = f()",
             &format!("A0 = 'ab'\n{}\nT = Literal[A60]", chain(60, "ATHIS = ALAST + ALAST")),
             &format!("def f(a):\n{}\n  return a\nT = Literal[f(1)]", chain(60, "  a = [a, a]")),
             &format!("A0 = int\n{}\nT = A5000", chain(5_000, "ATHIS = list[ALAST]")),

@@ -70,7 +70,7 @@ impl<'a> Python<'a> {
                 self.gather_fields(scope, class, &mut draft);
             }
         }
-        for (scope, class) in lineage.classes.iter().filter(|(scope, _)| !scope.is_input()) {
+        for (scope, class) in &lineage.classes {
             let methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
             methods.for_each(|method| self.gather_method(scope, method, &mut draft));
         }
@@ -195,14 +195,19 @@ impl<'a> Python<'a> {
         draft.properties.insert(name.to_string(), property);
     }
 
-    /// Applies a method that changes what a model writes.
+    /// Applies a method that changes what a model reads or writes.
     fn gather_method(&self, scope: &Scope<'a>, method: &StmtFunctionDef, draft: &mut Draft<'a>) {
         for decorator in &method.decorator_list {
             let call = decorator.expression.as_call_expr();
-            let stated = call.and_then(|call| call.arguments.find_keyword("return_type"));
-            let returns = stated.map(|keyword| &keyword.value).or(method.returns.as_deref());
+            let stated = |name| Some(&call?.arguments.find_keyword(name)?.value);
+            let returns = if scope.is_input() {
+                stated("json_schema_input_type")
+            } else {
+                stated("return_type").or(method.returns.as_deref())
+            };
+            let for_fields = if scope.is_input() { "field_validator" } else { "field_serializer" };
             match (self.decorator_name(scope, decorator).as_deref(), returns) {
-                (Some("computed_field"), _) => {
+                (Some("computed_field"), _) if !scope.is_input() => {
                     let mut field = self.field(scope, returns, None);
                     call.into_iter().for_each(|call| self.marker(scope, call, &mut field));
                     self.add(scope, &method.name, field, docs_of(&method.body).summary, draft);
@@ -210,7 +215,7 @@ impl<'a> Python<'a> {
                 (Some("model_serializer"), Some(returns)) => {
                     draft.written_as = Some(self.lower(scope, returns))
                 }
-                (Some("field_serializer"), Some(returns)) => {
+                (Some(name), Some(returns)) if name == for_fields => {
                     let arguments = call.iter().flat_map(|call| &call.arguments.args);
                     let names: Vec<_> = arguments.filter_map(|name| self.text(scope, name)).collect();
                     let when = call

@@ -83,14 +83,21 @@ impl<'a> Python<'a> {
         let Some(default) = default else { return field };
         let (scope, default) = self.followed(scope, default);
         match default {
-            Expr::Call(call)
-                if let Some("Field" | "field" | "ib") = self.library_name(&scope, &call.func).as_deref() =>
-            {
-                self.marker(&scope, call, &mut field);
-            }
+            Expr::Call(call) if self.makes_field(&scope, call) => self.marker(&scope, call, &mut field),
             _ => self.option(&scope, "default", default, &mut field),
         }
         field
+    }
+
+    /// Whether a call is `Field(...)` or one of its kin, or a helper that returns one.
+    fn makes_field(&self, scope: &Scope<'a>, call: &ExprCall) -> bool {
+        let is_field = |scope: &Scope<'a>, call: &ExprCall| {
+            matches!(self.library_name(scope, &call.func).as_deref(), Some("Field" | "field" | "ib"))
+        };
+        is_field(scope, call)
+            || self
+                .helper(scope, call)
+                .is_some_and(|it| it.returned.as_call_expr().is_some_and(|made| is_field(&it.home, made)))
     }
 
     fn qualified(&self, scope: &Scope<'a>, expr: &Expr, field: &mut Field) -> Type {
@@ -132,6 +139,19 @@ impl<'a> Python<'a> {
 
     /// Applies a call such as `Field(gt=0)` or `MaxLen(3)`. A validator of the user's own changes nothing.
     pub(super) fn marker(&self, scope: &Scope<'a>, call: &ExprCall, field: &mut Field) {
+        if let Some(helper) = self.helper(scope, call)
+            && let Expr::Call(made) = helper.returned
+            && self.library_name(&helper.home, &made.func).is_some()
+        {
+            match self.entered(scope, call, &helper) {
+                Some(inner) => self.marker(&inner, made, field),
+                None if self.makes_field(scope, call) => {
+                    field.value = scope.origin(call).not_constant("the arguments of this field");
+                }
+                None => {}
+            }
+            return;
+        }
         let Some(name) = self.library_name(scope, &call.func) else { return };
         let positional: &[&str] = match name.as_str() {
             "Field" => &["default"],
@@ -175,6 +195,7 @@ impl<'a> Python<'a> {
                 }
             }
             _ if expr.is_none_literal_expr() => {}
+            _ if expr.is_name_expr() && self.constant(scope, expr) == Some(Value::Null) => {}
             "default_factory" | "factory" => field.has_default = true,
             "discriminator"
                 if scope.is_input()

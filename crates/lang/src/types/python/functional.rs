@@ -6,7 +6,7 @@ use super::config::{Config, Setting};
 use super::fields::Field;
 use super::{Python, Scope, library, spelling};
 use crate::types::definitions::Lowering;
-use crate::types::model::{Kind, Object, Property, Type};
+use crate::types::model::{Kind, Object, Property, Tuple, Type};
 
 impl<'a> Python<'a> {
     pub(super) fn called(&self, scope: &Scope<'a>, call: &ExprCall) -> Type {
@@ -20,6 +20,10 @@ impl<'a> Python<'a> {
     }
 
     fn made_by(&self, scope: &Scope<'a>, call: &ExprCall) -> Option<Type> {
+        if let Some(helper) = self.helper(scope, call) {
+            let inner = self.entered(scope, call, &helper)?;
+            return Some(self.nested_type(|| self.lower(&inner, helper.returned)));
+        }
         let name = self.library_name(scope, &call.func)?;
         let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
         match name.as_str() {
@@ -39,7 +43,12 @@ impl<'a> Python<'a> {
             }
             "namedtuple" => {
                 let names = super::enums::listed_names(self.constant(scope, argument("field_names", 1)?)?)?;
-                Some(Type::tuple(vec![Kind::Any.into(); names.len()]))
+                let defaults = match call.arguments.find_keyword("defaults").filter(|_| scope.is_input()) {
+                    Some(keyword) => self.constant(scope, &keyword.value)?.as_array().map_or(0, Vec::len),
+                    None => 0,
+                };
+                let required = names.len().saturating_sub(defaults);
+                Some(Tuple { items: vec![Kind::Any.into(); names.len()], required, rest: None }.into())
             }
             "Enum" | "StrEnum" | "IntEnum" => self.called_enumeration(scope, call, name == "StrEnum"),
             _ if name.starts_with("con") => {

@@ -7,6 +7,7 @@ mod enums;
 mod fields;
 mod functional;
 mod generics;
+mod helpers;
 mod library;
 mod lineage;
 mod names;

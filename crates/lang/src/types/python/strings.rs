@@ -27,6 +27,9 @@ pub(super) fn call(name: &str, arguments: &[Value]) -> Option<Value> {
             Some(values.into())
         }
         ("values", [Value::Object(entries)]) => Some(entries.values().cloned().collect()),
+        ("items", [Value::Object(entries)]) => {
+            Some(entries.iter().map(|(key, value)| vec![key.as_str().into(), value.clone()]).collect())
+        }
         ("len", [_]) => Some(list()?.len().into()),
         ("min", _) => number(numbers()?.into_iter().reduce(f64::min)?),
         ("max", _) => number(numbers()?.into_iter().reduce(f64::max)?),

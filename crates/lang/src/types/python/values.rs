@@ -55,6 +55,14 @@ impl<'a> Python<'a> {
             Expr::Set(list) => self.elements(scope, &list.elts).map(Value::Array),
             Expr::ListComp(list) => self.comprehension(scope, &list.elt, &list.generators),
             Expr::Generator(list) => self.comprehension(scope, &list.elt, &list.generators),
+            Expr::SetComp(set) => self.comprehension(scope, &set.elt, &set.generators),
+            Expr::DictComp(dict) => {
+                let entry = |scope: &Scope<'a>| {
+                    let key = self.constant(scope, dict.key.as_deref()?)?;
+                    Some((plain_text(&key), self.constant(scope, &dict.value)?))
+                };
+                self.rounds(scope, &dict.generators)?.iter().map(entry).collect()
+            }
             Expr::Dict(dict) => {
                 let mut entries = Map::new();
                 for item in &dict.items {
@@ -149,14 +157,18 @@ impl<'a> Python<'a> {
     }
 
     fn comprehension(&self, scope: &Scope<'a>, element: &Expr, loops: &[Comprehension]) -> Option<Value> {
+        self.rounds(scope, loops)?.iter().map(|scope| self.constant(scope, element)).collect()
+    }
+
+    /// A scope for each time round the loop of a comprehension.
+    fn rounds(&self, scope: &Scope<'a>, loops: &[Comprehension]) -> Option<Vec<Scope<'a>>> {
         let [Comprehension { target, iter, ifs, .. }] = loops else { return None };
         let sources = strings::iterate(self.constant(scope, iter).filter(|_| ifs.is_empty())?)?;
-        let mapped = sources.into_iter().map(|value| {
+        let round = |value| {
             let mut scope = scope.clone();
-            assign(&mut scope, target, value)?;
-            self.constant(&scope, element)
-        });
-        mapped.collect()
+            assign(&mut scope, target, value).map(|()| scope)
+        };
+        sources.into_iter().map(round).collect()
     }
 
     fn result(&self, scope: &Scope<'a>, call: &ExprCall) -> Option<Value> {

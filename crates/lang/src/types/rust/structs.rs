@@ -3,7 +3,7 @@
 use syn::{Attribute, Field, Fields, Ident, Item, ItemStruct};
 
 use super::attributes::{Attributes, SERDE_AS, is_for_tests, renamed_field};
-use super::names::plain;
+use super::names::{Space, Symbol, plain};
 use super::paths::{inside_option, parse_quoted};
 use super::{Rust, Scope, library};
 use crate::types::definitions::Lowering;
@@ -150,7 +150,9 @@ impl<'a> Rust<'a> {
         };
         let name = adapter.value();
         let ty = match library::adapted(&name) {
-            _ if attributes.checks.has("with") => self.quoted(scope, adapter),
+            _ if attributes.checks.has("with") || self.is_remote(scope, adapter) => {
+                self.quoted(scope, adapter)
+            }
             Some(ty) if name.starts_with("Vec<") => Type::array(ty),
             Some(ty) if inside_option(&field.ty).is_some() => library::optional(ty, scope.side),
             Some(ty) => ty,
@@ -166,6 +168,17 @@ impl<'a> Rust<'a> {
         };
         // With a reader of its own, even an `Option` must be there.
         self.checked(scope, attributes, if attributes.serde.has(SERDE_AS) { ty } else { self.present(ty) })
+    }
+
+    /// Whether an adapter is a copy of another crate's type, marked with `#[serde(remote = "...")]`.
+    fn is_remote(&self, scope: &Scope<'a>, adapter: &syn::LitStr) -> bool {
+        let path = parse_quoted::<syn::Path>(adapter);
+        let written = match path.and_then(|path| self.resolve(&scope.unit, &path, Space::Types)) {
+            Some(Symbol::Item(_, Item::Struct(item))) => &item.attrs,
+            Some(Symbol::Item(_, Item::Enum(item))) => &item.attrs,
+            _ => return false,
+        };
+        Attributes::of(written).serde.has("remote")
     }
 
     fn checked(&self, scope: &Scope<'a>, attributes: &Attributes, ty: Type) -> Type {

@@ -74,6 +74,16 @@ impl<'a> Flow<'_, 'a> {
             (Value::Text(template), "format") => self.fill(text::brace_pieces(template), arguments),
             (Value::Text(template), PERCENT) => self.fill(text::percent_pieces(template), arguments),
             (Value::Text(_), _) if SAME_TEXT.contains(&name) => self.one(object),
+            (Value::Text(_), "join") => {
+                let list = self.given(arguments, 0, &[]).unwrap_or(UNKNOWN);
+                let separator = self.one(object);
+                self.map(list, |flow, list| flow.joined(list, separator))
+            }
+            (Value::Scope(_), "join") => {
+                let separator = self.given(arguments, 0, &[]).unwrap_or(UNKNOWN);
+                let separator = self.values(separator);
+                self.joined(object, separator)
+            }
             (Value::Scope(scope), "get" | "pop" | "at") => {
                 let key = self.given(arguments, 0, &[]).unwrap_or(UNKNOWN);
                 let default = self.given(arguments, 1, &[]).map_or(&[][..], |default| self.values(default));
@@ -85,6 +95,13 @@ impl<'a> Flow<'_, 'a> {
             (Value::Scope(_), "values" | "copy" | "filter" | "slice") => self.one(object),
             _ => ANYTHING,
         }
+    }
+
+    /// The start of a list's items, joined. Its first item names the host of a URL that is made so.
+    fn joined(&mut self, list: Value<'a>, separator: Values<'a>) -> Values<'a> {
+        let Value::Scope(list) = list else { return ANYTHING };
+        let first = self.scope_member(list, Some("0"));
+        self.join([first, separator, ANYTHING].into_iter().map(|part| move |_: &mut Self| part))
     }
 
     fn fill(&mut self, pieces: Vec<Piece<'a>>, arguments: Arguments<'a>) -> Values<'a> {

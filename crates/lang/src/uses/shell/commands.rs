@@ -71,6 +71,9 @@ impl Reader<'_> {
             let name = if name.starts_with("python") { "python" } else { name };
             words = self.run_one(Command { name, words: rest, node });
         }
+        if !words.is_empty() {
+            self.add(Capability::Process, "a wrapped command", node);
+        }
     }
 
     /// Gives the words of the command that this one runs in its turn, if any.

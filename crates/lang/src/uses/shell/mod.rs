@@ -90,6 +90,15 @@ impl<'r> Reader<'r> {
                         self.add(Capability::Env(name.to_owned()), &format!("${name}"), node);
                     }
                 }
+                // In arithmetic, a variable is read without a `$`.
+                "variable_name" if is_operand(node) => {
+                    let name = source(self.text, node);
+                    if self.definitions.is_inherited(name, node.start_byte())
+                        && !name.contains(char::is_lowercase)
+                    {
+                        self.add(Capability::Env(name.to_owned()), name, node);
+                    }
+                }
                 "test_operator"
                     if ["-e", "-f", "-d", "-r", "-s", "-x", "-w", "-L"]
                         .contains(&source(self.text, node)) =>
@@ -169,6 +178,13 @@ impl<'r> Reader<'r> {
             self.add(capability, operator, node);
         }
     }
+}
+
+/// Whether a name is read, and not set, inside `$(( ))`.
+fn is_operand(name: Node<'_>) -> bool {
+    let is_set = name.next_sibling().is_some_and(|operator| operator.kind() == "=");
+    let mut outer = std::iter::successors(name.parent(), Node::parent).map(|node| node.kind());
+    !is_set && outer.find(|kind| !kind.ends_with("_expression")) == Some("arithmetic_expansion")
 }
 
 /// Whether a word names a file, as opposed to a stream.

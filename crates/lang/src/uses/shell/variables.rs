@@ -115,20 +115,24 @@ impl Definitions {
             return (written.len() > 2 && !lists_keys).then_some(ANY);
         }
         let name = written.split(|char: char| !char.is_ascii_alphanumeric() && char != '_').next()?;
+        self.is_inherited(name, expansion.start_byte()).then_some(name)
+    }
+
+    /// Whether the variable that is read at this offset comes from the environment.
+    pub(super) fn is_inherited(&self, name: &str, at: usize) -> bool {
         let is_automatic =
             name.starts_with("BASH") || AUTOMATIC.split_whitespace().any(|known| known == name);
         if is_automatic || !name.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_') {
-            return None;
+            return false;
         }
-        let at = expansion.start_byte();
-        let Some(variable) = self.variables.get(name) else { return Some(name) };
+        let Some(variable) = self.variables.get(name) else { return true };
         // A function may run later than it is written, and a lower-case name is the script's own.
         let is_in_function = self
             .bodies
             .get(self.bodies.partition_point(|it| it.end <= at))
             .is_some_and(|it| it.contains(&at));
         let is_early = variable.first.contains(&at) || (at < variable.first.start && !is_in_function);
-        (is_early && !name.contains(char::is_lowercase)).then_some(name)
+        is_early && !name.contains(char::is_lowercase)
     }
 
     /// The text of a word, which ends with a hole where its known part ends.
@@ -142,6 +146,8 @@ impl Definitions {
             }
             "simple_expansion" | "expansion" => {
                 let name = written.trim_start().trim_start_matches(['$', '{']).trim_end_matches('}');
+                // Dropping a last slash leaves a URL's host as it is.
+                let name = name.trim_end_matches("%/");
                 let known = self.variables.get(name).filter(|_| self.inherited(text, node).is_none());
                 known.map_or_else(|| HOLE.to_string(), |variable| variable.value.clone())
             }
