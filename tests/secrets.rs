@@ -35,6 +35,17 @@ fn assert_never_shown(scratch: &Scratch, args: &[&str], value: &str) {
 }
 
 #[test]
+fn a_message_does_not_quote_the_secret_of_another_file() {
+    let (scratch, value) = (Scratch::new(), random(9, 32));
+    scratch.write("skills/find/keys.py", format!("API_KEY = \"{value}\"\n")).write(
+        "skills/find/handler.py",
+        "from keys import API_KEY\ndef execute(a: int = API_KEY) -> int: ...\n",
+    );
+    assert!(scratch.findings().iter().any(|finding| finding.contains("default-invalid")));
+    assert_never_shown(&scratch, &["check"], &value);
+}
+
+#[test]
 fn every_text_file_is_searched_whatever_its_encoding() {
     let scratch = repository();
     let line = |seed| format!("\nuse {}\n", token(seed));

@@ -26,14 +26,21 @@ pub(crate) struct Diagnoser<'a> {
     project: &'a Project,
     skill: Option<&'a Skill>,
     sources: FxHashMap<String, Source>,
+    /// The files that hold secrets. A message may quote a constant from a file other than its own.
+    with_secrets: Vec<String>,
 }
 
 impl<'a> Diagnoser<'a> {
     pub fn new(project: &'a Project, skill: Option<&'a Skill>) -> Self {
-        Self { project, skill, sources: FxHashMap::default() }
+        Self { project, skill, sources: FxHashMap::default(), with_secrets: Vec::new() }
     }
 
     pub fn all<'f>(mut self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Diagnostic> {
+        let findings: Vec<_> = findings.into_iter().collect();
+        let secrets = findings.iter().filter(|finding| finding.rule == "secret");
+        self.with_secrets = secrets.map(|finding| finding.place.file.clone()).collect();
+        self.with_secrets.dedup();
+        self.with_secrets.truncate(MOST_PER_FILE);
         let mut counts: FxHashMap<(&str, &str), usize> = FxHashMap::default();
         let mut diagnostics = Vec::new();
         for finding in findings {
@@ -58,6 +65,12 @@ impl<'a> Diagnoser<'a> {
             let source = self.source(&place.file);
             Box::new((place.file.clone(), source.excerpt(&place.at), source.mask(label)))
         });
+        let mut message = finding.message.clone();
+        if finding.rule != "secret" {
+            for path in self.with_secrets.clone() {
+                message = self.source(&path).mask(&message);
+            }
+        }
         let source = self.source(&finding.place.file);
         let excerpt = source.excerpt(&finding.place.at);
         (!source.is_suppressed(finding.rule, &excerpt)).then(|| Diagnostic {
@@ -67,7 +80,7 @@ impl<'a> Diagnoser<'a> {
             file: finding.place.file.clone(),
             line: excerpt.line,
             column: excerpt.column,
-            message: source.mask(&finding.message),
+            message: source.mask(&message),
             help: finding.help.as_deref().map(|help| source.mask(help)),
             excerpt,
             related,

@@ -10,6 +10,7 @@ use super::{Evidence, Secret, is_word, randomness, span, span_back};
 
 const LONGEST_NAME: usize = 64;
 const LONGEST_GAP: usize = 120;
+const LONGEST_PROPERTY: usize = 1024;
 const LONGEST_VALUE: usize = 2048;
 const LONGEST_PASSWORD: usize = 128;
 const SHORTEST_VALUE: usize = 10;
@@ -54,9 +55,7 @@ pub(super) fn detect(text: &str, keyword: Range<usize>) -> Option<Secret> {
         return None;
     }
     let meaning = names::meaning(name, before)?;
-    let range = value_at(text, value_start, meaning)?;
-    let kind = format!("a secret given to `{}`", name.trim_start_matches('.')).into();
-    is_secret(&text[range.clone()], meaning).then_some(Secret { kind, range, evidence: Evidence::Name })
+    named(text, name, value_at(text, value_start, meaning)?, meaning)
 }
 
 /// The credential after `Bearer` or `Basic`.
@@ -70,6 +69,43 @@ pub(super) fn detect_header(text: &str, scheme: Range<usize>) -> Option<Secret> 
         ("a bearer token", is_secret(value, Meaning::Token))
     };
     is_secret.then(|| Secret { kind: kind.into(), range, evidence: Evidence::Name })
+}
+
+/// The password in `curl -u user:password`.
+pub(super) fn detect_login(text: &str, option: Range<usize>) -> Option<Secret> {
+    let user = option.end + span(text, option.end, 1, is_quote);
+    let colon = user + span(text, user, LONGEST_NAME, |byte| is_word(byte) || byte == b'@');
+    let range = value_at(text, text[colon..].starts_with(':').then_some(colon + 1)?, Meaning::Password)?;
+    let kind = "a password given to a command".into();
+    is_secret(&text[range.clone()], Meaning::Password).then_some(Secret {
+        kind,
+        range,
+        evidence: Evidence::Name,
+    })
+}
+
+/// The `default` of a schema's property, whose name may stand some lines above it.
+pub(super) fn detect_default(text: &str, key: Range<usize>) -> Option<Secret> {
+    let start = key.end + span(text, key.end, 4, |byte| byte == b' ' || is_quote(byte));
+    if span(text, start, SHORTEST_VALUE, |byte| byte.is_ascii_graphic()) < SHORTEST_VALUE {
+        return None;
+    }
+    let before = &text[text.ceil_char_boundary(key.start.saturating_sub(LONGEST_PROPERTY))..key.start];
+    let mut lines = before.rsplit('\n');
+    let own = lines.next()?;
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let heading = match own.rsplit_once('{') {
+        Some((heading, _)) => heading,
+        None => lines.find(|line| !line.trim().is_empty() && indent(line) < indent(own))?,
+    };
+    let name = heading.rsplit(|char| !u8::try_from(char).is_ok_and(is_word)).find(|word| !word.is_empty())?;
+    let meaning = names::meaning(name, "")?;
+    named(text, name, value_at(text, start, meaning)?, meaning)
+}
+
+fn named(text: &str, name: &str, range: Range<usize>, meaning: Meaning) -> Option<Secret> {
+    let kind = format!("a secret given to `{}`", name.trim_start_matches('.')).into();
+    is_secret(&text[range.clone()], meaning).then_some(Secret { kind, range, evidence: Evidence::Name })
 }
 
 /// Skips what stands between a name and its value: `": "`, `: &str = "`, `", "`, ` ?? "`, or a

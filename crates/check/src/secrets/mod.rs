@@ -47,10 +47,12 @@ pub(crate) struct Secret {
 type Detector = fn(&str, Range<usize>) -> Option<Secret>;
 
 // Letter case is spelled out, and the list is kept under 64, because only then is the search vectorised.
-const DETECTORS: [(&[&str], Detector); 4] = [
+const DETECTORS: [(&[&str], Detector); 6] = [
     (&["://"], url::detect),
     (&["PRIVATE KEY-", "PRIVATE KEY BLOCK-", "Private-Lines:"], private_key::detect),
     (&["Bearer ", "bearer ", "Basic "], assignment::detect_header),
+    (&[" -u ", "--user "], assignment::detect_login),
+    (&["default:", "default\":"], assignment::detect_default),
     (names::KEYWORDS, assignment::detect),
 ];
 

@@ -56,6 +56,11 @@ fn every_shape_is_found_with_no_name_beside_it() {
 fn a_random_value_is_found_in_any_syntax() {
     let layouts = [
         "API_KEY=@",
+        "curl -u admin:@ https://api.corp.io",
+        "curl --user 'admin:@'",
+        "api_key:\n  type: string\n  description: Sent along.\n  default: @",
+        "- name: api_key\n  required: false\n  default: '@'",
+        "{\"api_key\": {\"minLength\": 1, \"default\": \"@\"}}",
         "export FOO_TOKEN='@'",
         "$env:APP_SECRET=\"@\"",
         "\"clientSecret\": \"@\",",
