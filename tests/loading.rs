@@ -237,6 +237,8 @@ fn a_faulty_configuration_names_its_place_and_remedy() {
     let repo = Scratch::without_git();
     repo.write("deploy.yaml", "policy:\n  forbidd: [process]\n");
     repo.run(&["list"]).exits(2).says("deploy.yaml:2:3").says("write `forbid`");
+    repo.write("deploy.yaml", "apiVersion: apps/v1\n");
+    repo.run(&["list"]).exits(2).says("another tool's");
     std::fs::remove_file(repo.root.join("deploy.yaml")).unwrap();
     repo.write("deploy.yml", "policy:\n  forbid: [network]\n");
     repo.run(&["list"]).exits(2).says("rename it to `deploy.yaml`");
@@ -276,4 +278,44 @@ fn a_finding_in_a_referenced_schema_points_into_that_file() {
     );
     repo.write("types.yaml", "word: {type: string}\nlist: {type: array}\n");
     assert!(repo.findings()[0].starts_with("error array-without-items types.yaml:2:"));
+}
+
+#[test]
+fn no_part_of_a_declared_input_is_dropped() {
+    for (input, property) in [
+        (
+            "inputs: [{name: title, type: integer, multipleOf: 5}]",
+            json!({"type": "integer", "multipleOf": 5}),
+        ),
+        ("input: {title: string}", json!({"type": "string"})),
+        ("contract: {input: {title: boolean}, output: string}", json!({"type": "boolean"})),
+    ] {
+        let repo = Scratch::without_git();
+        repo.write("skills/mail/skill.yaml", format!("{ABOUT}\n{input}\nendpoint: https://example.com\n"));
+        assert_eq!(input_of(&repo)["properties"]["title"], property, "{input}");
+    }
+}
+
+#[test]
+fn a_key_that_a_call_would_need_is_not_passed_over_in_silence() {
+    let repo = Scratch::without_git();
+    repo.write("skills/a/skill.yaml", format!("{ABOUT}\nhandler: main.py\n"))
+        .write("skills/a/main.py", HANDLER)
+        .write(
+            "skills/b/skill.yaml",
+            format!("{ABOUT}\nendpoint: https://example.com\nauth: {{env: KEY}}\n"),
+        );
+    repo.run(&["check", "--all"]).says("nothing acts on `handler`").says("nothing acts on `auth.env`");
+}
+
+#[test]
+fn short_forms_of_scope_and_dependencies_keep_their_meaning() {
+    let repo = Scratch::new();
+    let manifest = "scope: mail:read mail:send\ndependencies: {numpy: 1.20}\n";
+    repo.write("skills/mail/skill.yaml", manifest).write("skills/mail/handler.py", HANDLER);
+    repo.commit();
+    repo.run(&["release"]).exits(0);
+    let record = repo.git(&["cat-file", "tag", "mail@1.0.0"]);
+    assert!(record.contains(r#"["mail:read","mail:send"]"#), "{record}");
+    assert!(record.contains(r#"["numpy==1.20"]"#), "{record}");
 }

@@ -165,3 +165,39 @@ fn a_newcomer_does_not_take_over_a_released_name() {
     repo.write("a/status/SKILL.md", page("status", "The second."));
     assert_eq!(release(&repo), "a-status@1.0.0");
 }
+
+#[test]
+fn bump_rewrites_each_file_of_a_skill_that_repeats_its_version() {
+    let repo = Scratch::new();
+    repo.write("skills/mail/skill.yaml", "version: 1.0.0\n")
+        .write("skills/mail/schema.json", r#"{"name": "mail", "version": "1.0"}"#)
+        .write("skills/mail/SKILL.md", page("mail\nmetadata: {version: 1.0.0}", "Sort."));
+    assert_eq!(release(&repo), "mail@1.0.0");
+    repo.write("skills/mail/notes.txt", "A shipped file.");
+    repo.run(&["bump"]).exits(0).says("skill.yaml").says("schema.json").says("SKILL.md");
+    assert_eq!(repo.findings(), [""; 0]);
+}
+
+#[test]
+fn a_version_that_was_tagged_by_hand_is_explained() {
+    let repo = Scratch::new();
+    repo.write("skills/mail/SKILL.md", page("mail\nversion: 1.0.0", "Sort."));
+    repo.commit();
+    repo.git(&["tag", "mail@1.0.0"]);
+    repo.run(&["check"]).exits(1).says("at least 1.0.1").says("not by Skillquay");
+}
+
+#[test]
+fn a_skill_in_two_plugins_raises_both() {
+    let plugins = r#"{"plugins": [
+        {"name": "inbox", "source": "./", "skills": ["./skills/mail"]},
+        {"name": "office", "source": "./", "skills": ["./skills/mail", "./skills/post"]}]}"#;
+    let repo = Scratch::new();
+    repo.write("deploy.yaml", "units: plugins\n")
+        .write(".claude-plugin/marketplace.json", plugins)
+        .write("skills/mail/SKILL.md", page("mail", "Sort."))
+        .write("skills/post/SKILL.md", page("post", "Send."));
+    assert_eq!(release(&repo), "inbox@1.0.0 office@1.0.0");
+    repo.write("skills/mail/SKILL.md", page("mail", "Sort by date."));
+    assert_eq!(release(&repo), "inbox@1.0.1 office@1.0.1");
+}

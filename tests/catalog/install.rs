@@ -156,3 +156,35 @@ fn neither_a_key_nor_a_site_is_written_over_the_users_files() {
     publisher.publish("www").exits(1).says("did not write it");
     assert_eq!(publisher.repo.read("www/index.html"), "mine");
 }
+
+fn mail_skill() -> Publisher {
+    let repo = Scratch::new();
+    repo.write("skills/mail/skill.yaml", "name: mail\n")
+        .write(
+            "skills/mail/SKILL.md",
+            "---\nname: mail\ndescription: Sorts incoming mail into folders.\n---\n",
+        )
+        .write("skills/greet/handler.py", greeter("name: str", "name"));
+    Publisher::new(repo)
+}
+
+#[test]
+fn a_new_name_is_written_into_every_manifest() {
+    let (publisher, user) = (mail_skill(), Scratch::new());
+    publisher.install(&user, &["mail", "--as", "post"]).exits(0);
+    assert!(user.read("skills/post/SKILL.md").contains("name: post\n"));
+    assert_eq!(user.read("skills/post/skill.yaml"), "name: post\n");
+    user.write("skills/post/.DS_Store", "");
+    publisher.install(&user, &["mail@latest", "--as", "post"]).exits(0);
+}
+
+#[test]
+fn what_is_retired_leaves_the_site_and_nothing_else_does() {
+    let publisher = mail_skill();
+    publisher.repo.write("../site/archives/mail-by-hand.txt", "kept");
+    publisher.repo.write("deploy.yaml", "environments: {production: {retire: [mail]}}\n");
+    publisher.release();
+    let files = files_in(&publisher.site);
+    let named = |word| files.keys().filter(|path| path.to_str().unwrap().contains(word)).count();
+    assert_eq!((named("mail"), named("by-hand"), named("greet")), (1, 1, 2));
+}

@@ -16,6 +16,9 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     for (path, is_new) in setup::write(&context.root, args.xtask)? {
         context::print(&if is_new {
             format!("Created {path}\n")
+        } else if path.starts_with(".cargo/") {
+            let alias = include_str!("../../templates/init/cargo-config.toml");
+            format!("Kept {path}, which exists; `cargo xtask` needs this in it:\n{alias}")
         } else {
             format!("Kept {path}, which exists\n")
         });

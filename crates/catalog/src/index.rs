@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use skillquay_model::text::near_miss;
 use skillquay_model::{Failure, Spec, Version, VersionReq, version};
 
+pub(crate) const ARCHIVE_FOLDER: &str = "archives";
 pub(crate) const INDEX_FILE: &str = "index.json";
 pub(crate) const SIGNATURE_FILE: &str = "index.json.sig";
 pub(crate) const INDEX_FORMAT: u32 = 1;
@@ -60,6 +61,7 @@ impl Index {
             });
             return Err(Failure::new(format!("the index has no skill `{name}`"), help));
         }
+        let range = if range == "latest" { "*" } else { range };
         // As elsewhere, `weather@1.2` means any 1.2.x, and `weather@1.2.3` that very version.
         let exact = version::parse(range).map(|_| format!("={}", range.trim_start_matches('v')));
         let requirement = VersionReq::parse(exact.as_deref().unwrap_or(range)).map_err(|_| {
@@ -71,6 +73,10 @@ impl Index {
         let admitted = versions.iter().filter(|skill| requirement.matches(&skill.version));
         admitted.max_by_key(|skill| &skill.version).copied().ok_or_else(|| {
             let known: Vec<_> = versions.iter().take(10).map(|skill| skill.version.to_string()).collect();
+            if range == "*" {
+                let help = format!("ask for one by its version: `{name}@{}`", known[0]);
+                return Failure::new(format!("`{name}` has only pre-releases"), help);
+            }
             Failure::new(
                 format!("no version of `{name}` matches `{range}`"),
                 format!("the index has {}", known.join(", ")),
@@ -94,6 +100,7 @@ mod tests {
         for (wanted, version) in [
             ("a", "2.0.0"),
             ("a@^1.2", "1.2.0"),
+            ("a@latest", "2.0.0"),
             ("a@1", "1.2.0"),
             ("a@1.1.0", "1.1.0"),
             ("a@1.3.0-beta.1", "1.3.0-beta.1"),

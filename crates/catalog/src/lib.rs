@@ -8,6 +8,7 @@ mod keys;
 mod lock;
 pub mod pages;
 mod publish;
+mod stale;
 
 pub use fetch::Site;
 pub use index::{Index, Published};

@@ -11,8 +11,8 @@ use skillquay_model::{Config, Failure, ReleasedSkill, Spec, Version, paths, sha2
 use skillquay_registry::{Bundle, Live};
 use skillquay_repo::{Git, Oid, Snapshot, Tags};
 
-use crate::index::{INDEX_FILE, INDEX_FORMAT, SIGNATURE_FILE, current};
-use crate::{Index, Published, SigningKey, agent_skills, pages};
+use crate::index::{ARCHIVE_FOLDER, INDEX_FILE, INDEX_FORMAT, SIGNATURE_FILE, current};
+use crate::{Index, Published, SigningKey, agent_skills, pages, stale};
 
 pub struct Publication {
     pub skills: usize,
@@ -60,6 +60,7 @@ pub fn publish(
     });
     releases.sort_by(|a, b| a.skill.spec.name.cmp(&b.skill.spec.name).then(b.version.cmp(&a.version)));
     claim(out)?;
+    let earlier = stale::listed(out);
 
     let site = Writer { out, trees: Trees::new(&git, &releases)?, config: &config };
     let skills: Vec<_> = releases.chunk_by(|a, b| a.skill.spec.name == b.skill.spec.name).collect();
@@ -99,6 +100,7 @@ pub fn publish(
     let bytes = serde_json::to_vec(&index)?;
     site.write(INDEX_FILE, &bytes)?;
     site.write(SIGNATURE_FILE, key.sign(&bytes).as_bytes())?;
+    stale::remove(out, &earlier)?;
     Ok(Publication { skills: skills.len(), versions: releases.len(), notes })
 }
 
@@ -204,7 +206,7 @@ impl Writer<'_> {
         bundle: &Bundle,
         stem: &str,
     ) -> Result<Published> {
-        let (archive, bytes) = (format!("archives/{stem}-{version}.tar.gz"), bundle.encode()?);
+        let (archive, bytes) = (format!("{ARCHIVE_FOLDER}/{stem}-{version}.tar.gz"), bundle.encode()?);
         self.write(&archive, &bytes)?;
         let outside = || skill.files.iter().filter(|path| paths::within(&skill.path, path).is_none());
         let shared = self

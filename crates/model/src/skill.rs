@@ -90,6 +90,8 @@ pub struct Skill {
     pub main_file: String,
     /// Where each declared field stands. A field that is absent here was derived or left out.
     pub declared: BTreeMap<Field, Place>,
+    /// Where a declared field is given again with the same value, which an edit must keep in step.
+    pub repeated: Vec<(Field, Place)>,
     /// The parts of a declared contract that a `$ref` drew from other files, by JSON pointer.
     pub referenced: Vec<(Field, String, Place)>,
     pub instructions: Option<Document>,
@@ -124,6 +126,12 @@ impl Skill {
         let derived = matches!(field, Field::Input | Field::Output | Field::Description);
         let signature = self.signature.as_ref().filter(|_| derived).map(|signature| &signature.place);
         self.declared.get(&field).or(signature).cloned().unwrap_or_else(|| Place::file(&self.main_file))
+    }
+
+    /// Every place that declares a field's value, the one that counts first.
+    pub fn copies(&self, field: Field) -> impl Iterator<Item = &Place> {
+        let repeated = self.repeated.iter().filter(move |(of, _)| *of == field).map(|(_, place)| place);
+        self.declared.get(&field).into_iter().chain(repeated)
     }
 
     /// Where the part of a contract at `pointer` is written, in a manifest or in source.

@@ -82,6 +82,11 @@ fn suggest_key(finding: Finding) -> Finding {
     let known = known.split('`').skip(1).step_by(2);
     let help = match near_miss(key, known) {
         Some(meant) => format!("write `{meant}`"),
+        None if matches!(key, "apiVersion" | "services" | "jobs") => {
+            format!(
+                "Skillquay reads `{FILE}` as its settings; if this one is another tool's, rename or move it"
+            )
+        }
         None => "remove the key, or check its indentation".to_owned(),
     };
     finding.help(help)

@@ -15,7 +15,6 @@ const COMPONENTS: [&str; 8] =
     ["commands", "agents", "hooks", "output-styles", "bin", "scripts", ".mcp.json", ".lsp.json"];
 
 #[derive(Debug, Default)]
-
 pub struct Plugin {
     pub name: String,
     /// The folders whose skills belong to it.
@@ -100,7 +99,8 @@ impl Plugin {
     pub fn components(&self, snapshot: &Snapshot) -> Option<Skill> {
         let tops = COMPONENTS.map(|name| paths::join(&self.home, name));
         let paths = tops.iter().flat_map(|top| snapshot.paths_in(top).chain([top.as_str()]));
-        let files: Vec<_> = paths.filter_map(|path| snapshot.read(path).ok()).collect();
+        let mut files: Vec<_> = paths.filter_map(|path| snapshot.read(path).ok()).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
         (!files.is_empty()).then(|| Skill { path: self.home.clone(), files, ..Skill::default() })
     }
 

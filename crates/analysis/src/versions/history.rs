@@ -19,6 +19,8 @@ pub(super) struct Content {
 pub(super) struct Past {
     /// The highest version of any tag, whoever made it and wherever it is.
     pub floor: Option<Version>,
+    /// Whether the tag of `floor` lacks our marker.
+    pub is_floor_foreign: bool,
     /// The newest release behind this commit, or else the state at the base.
     pub last: Option<Arc<Content>>,
     /// The version of `last`, which a base may lack.
@@ -73,7 +75,10 @@ impl History {
         let mut past = Past { floor: tags.first().map(|tag| tag.version.clone()), ..Past::default() };
         for tag @ Tag { version, .. } in tags {
             let tagged = repository.tags.open(tag)?;
-            let Some(release) = tagged.release else { continue };
+            let Some(release) = tagged.release else {
+                past.is_floor_foreign |= past.floor.as_ref() == Some(version);
+                continue;
+            };
             let content = Arc::new(Content { skills: release.skills, components: release.components });
             let is_reachable = repository.reaches(tagged.commit)?;
             if is_reachable && past.last.is_none() {

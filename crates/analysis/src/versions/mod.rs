@@ -166,7 +166,7 @@ fn difference(
         })
         .collect();
     if !same_components {
-        changes[0].push(whole(Bump::Patch, "the plugin's commands, agents or hooks changed"));
+        changes[0].push(whole(Bump::Patch, "the plugin's commands, agents, hooks or shared skills changed"));
     }
     let mut removed: Vec<_> = old.into_keys().collect();
     removed.sort();

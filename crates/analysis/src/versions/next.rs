@@ -91,6 +91,9 @@ pub(super) fn findings(
     if *highest != decision.version {
         let largest = changes.iter().flatten().rev().max_by_key(|change| change.bump);
         let reason = match (largest, &past.previous, &past.floor) {
+            (_, _, Some(floor)) if past.is_floor_foreign && highest <= floor => {
+                format!("{floor} is already tagged, but not by Skillquay, which ships only its own tags")
+            }
             (_, previous, Some(floor)) if previous.as_ref() != Some(floor) && highest <= floor => {
                 format!("{floor} is already tagged")
             }
@@ -118,7 +121,8 @@ mod tests {
             .into_iter()
             .map(|version| (version, Content { skills: Vec::new(), components: None }.into()))
             .collect();
-        let past = Past { floor: newest.clone(), previous: newest, last: None, is_tagged: true, stable };
+        let past =
+            Past { floor: newest.clone(), previous: newest, is_tagged: true, stable, ..Past::default() };
         decide(&past, bump, declared.map(parse).as_ref(), |_| bump).version.to_string()
     }
 

@@ -41,16 +41,20 @@ fn is_one_unit(config: &Config) -> bool {
 pub(super) fn group(project: &Project, history: &History) -> Result<Vec<Group>> {
     let config = project.config();
     let plugins = if are_shared(config) { skillquay_repo::plugins(&project.snapshot) } else { Vec::new() };
-    let by_folder: FxHashMap<&str, _> = plugins
-        .iter()
-        .rev()
-        .flat_map(|plugin| plugin.folders.iter().map(move |folder| (folder.as_str(), plugin)))
-        .collect();
+    let mut by_folder: FxHashMap<&str, Vec<_>> = FxHashMap::default();
+    for plugin in &plugins {
+        plugin.folders.iter().for_each(|folder| by_folder.entry(folder).or_default().push(plugin));
+    }
+    let mut borrowed = Vec::new();
     let mut groups: BTreeMap<String, Group> = BTreeMap::new();
     for ((index, skill), name) in project.skills.iter().enumerate().zip(released_names(project, history)?) {
-        let plugin = std::iter::once(skill.path.as_str())
+        let mut holders = std::iter::once(skill.path.as_str())
             .chain(paths::ancestors(&skill.path))
-            .find_map(|folder| by_folder.get(folder));
+            .filter_map(|folder| by_folder.get(folder))
+            .flatten();
+        let plugin = holders.next();
+        let others = holders.filter(|other| plugin.is_some_and(|plugin| plugin.name != other.name));
+        borrowed.extend(others.map(|other| (slug(&other.name), skill)));
         // Under one tag for the whole repository, only a plugin that spans it speaks for its version.
         let plugin =
             plugin.filter(|_| !is_one_unit(config) || config.units == Units::Plugins || plugins.len() == 1);
@@ -68,12 +72,21 @@ pub(super) fn group(project: &Project, history: &History) -> Result<Vec<Group>> 
                 extend_once(&mut group.copies, &plugin.versions);
                 extend_once(&mut group.findings, &plugin.findings);
             }
-            None => group
-                .copies
-                .extend(skill.version.clone().map(|version| (skill.place(Field::Version), version))),
+            None => group.copies.extend(
+                skill
+                    .copies(Field::Version)
+                    .filter_map(|place| Some((place.clone(), skill.version.clone()?))),
+            ),
         }
         group.skills.push(index);
         group.names.push(name);
+    }
+    // A skill has one unit, but the other plugins that ship it change with it.
+    for (unit, skill) in borrowed {
+        if let Some(group) = groups.get_mut(&unit) {
+            let components = group.components.get_or_insert_default();
+            skill.files.iter().for_each(|file| components.add_file(file.clone()));
+        }
     }
     Ok(groups.into_iter().map(|(name, group)| Group { name, ..group }).collect())
 }

@@ -5,9 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use skillquay_model::{Failure, GENERATED_KEY, paths, sha256_hex};
 use skillquay_registry::Bundle;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::lock::Installed;
+
+/// What tools leave in a folder that is only opened or run.
+const LITTER: [&str; 3] = ["__pycache__", ".DS_Store", "Thumbs.db"];
 
 /// The plain form of `path`, which must be a folder of the repository that no symlink leads out of.
 pub(super) fn inside(root: &Path, path: &str) -> Result<String> {
@@ -33,7 +36,8 @@ pub(super) fn require_unedited(root: &Path, installed: &Installed) -> Result<()>
     if !folder.exists() {
         return Ok(());
     }
-    for entry in WalkDir::new(&folder).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__") {
+    let is_litter = |entry: &DirEntry| LITTER.iter().any(|name| entry.file_name() == *name);
+    for entry in WalkDir::new(&folder).into_iter().filter_entry(|entry| !is_litter(entry)) {
         let entry = entry?;
         if entry.file_type().is_dir() {
             continue;

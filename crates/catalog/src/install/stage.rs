@@ -81,11 +81,14 @@ fn supplement(files: &mut Bundle, skill: &Skill, path: &str, name: &str, publish
     let mut lines = String::new();
     match skill.declared.get(&Field::Name) {
         Some(_) if skill.spec.name == name => {}
-        Some(place) => edit(files, paths::within(path, &place.file).unwrap_or_default(), |file, text| {
-            let is_plain =
-                !file.path.ends_with("json") && name.starts_with(char::is_alphabetic) && slug(name) == name;
-            let written = if is_plain { name.to_owned() } else { json!(name).to_string() };
-            text.replace_range(skillquay_repo::locate(file, &place.at), &written);
+        Some(_) => skill.copies(Field::Name).for_each(|place| {
+            edit(files, paths::within(path, &place.file).unwrap_or_default(), |file, text| {
+                let is_plain = !file.path.ends_with("json")
+                    && name.starts_with(char::is_alphabetic)
+                    && slug(name) == name;
+                let written = if is_plain { name.to_owned() } else { json!(name).to_string() };
+                text.replace_range(skillquay_repo::locate(file, &place.at), &written);
+            })
         }),
         None => lines += &format!("name: {}\n", json!(name)),
     }

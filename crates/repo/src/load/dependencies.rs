@@ -45,6 +45,20 @@ impl Cache {
     }
 }
 
+/// `{httpx: 0.27.0}` is read before the language is known, as npm's `httpx@0.27.0`, which pip takes for a path.
+pub(super) fn pin_for_pip(skill: &mut Skill) {
+    if skill.spec.handler.as_ref().is_none_or(|handler| handler.language != Language::Python) {
+        return;
+    }
+    for dependency in &mut skill.spec.dependencies {
+        if let Some((name, range)) = dependency.split_once('@')
+            && range.starts_with(|char: char| char.is_ascii_digit())
+        {
+            *dependency = format!("{name}=={range}");
+        }
+    }
+}
+
 fn listed(file: &File) -> Listed {
     let text = data::text_of(file)?;
     match file.name() {

@@ -27,6 +27,26 @@ pub(super) fn choose(
             input_parser: None,
         })
     });
+    if skill.spec.handler.is_none() && skill.spec.endpoint.is_none() {
+        skill.findings.extend(unread_entrypoint(skill));
+    }
+}
+
+/// Other tools have their own keys for the entrypoint. With one of those, the skill would have no call
+/// and no word of why.
+fn unread_entrypoint(skill: &Skill) -> Option<Finding> {
+    let names_code = |key: &&str| {
+        let written = skill.spec.extra.get(*key).and_then(|value| value.as_str()?.split(':').next());
+        written.and_then(Language::of_path).is_some_and(|language| language != Language::Shell)
+    };
+    let key = ["handler", "handler_path", "entry", "main"].into_iter().find(names_code)?;
+    let is_meant = matches!(paths::extension(&skill.main_file), "yaml" | "yml" | "json")
+        && !skill.declared.contains_key(&Field::Entrypoint);
+    is_meant.then(|| {
+        let message = format!("nothing acts on `{key}`, so the skill cannot be called");
+        Finding::new("manifest-unused-field", Place::key(&skill.main_file, format!("/{key}")), message)
+            .help("name the code as `entrypoint: FILE:FUNCTION`")
+    })
 }
 
 /// Reads `file`, `file:function`, `file::function` and `package.module:function`.

@@ -42,7 +42,9 @@ impl<'a> Loader<'a> {
         if skill.spec.name.is_empty() {
             skill.spec.name = self.name_from_path(candidate);
         }
-        if !skill.declared.contains_key(&Field::Dependencies) {
+        if skill.declared.contains_key(&Field::Dependencies) {
+            dependencies::pin_for_pip(&mut skill);
+        } else {
             self.dependencies.fill(self.snapshot, &mut skill);
         }
         skill

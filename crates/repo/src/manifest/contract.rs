@@ -28,7 +28,7 @@ const AMBIGUOUS_KEYWORDS: [&str; 17] = [
 ];
 const TEXT_KEYWORDS: [&str; 4] = ["description", "title", "format", "pattern"];
 /// What a parameter may carry over into its schema.
-const KEPT_KEYWORDS: [&str; 17] = [
+const KEPT_KEYWORDS: [&str; 32] = [
     "description",
     "title",
     "default",
@@ -46,6 +46,21 @@ const KEPT_KEYWORDS: [&str; 17] = [
     "examples",
     "$ref",
     "additionalProperties",
+    "const",
+    "multipleOf",
+    "uniqueItems",
+    "prefixItems",
+    "contains",
+    "minProperties",
+    "maxProperties",
+    "patternProperties",
+    "propertyNames",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "nullable",
+    "deprecated",
 ];
 
 pub(super) fn apply(snapshot: &Snapshot, field: Field, value: Value, mut place: Place, skill: &mut Skill) {
@@ -83,11 +98,12 @@ pub(super) fn is_schema(value: &Value) -> bool {
 
 /// `{q: {type: string, required: true}}` looks like a schema, but its keys are names.
 fn is_parameter_map(map: &Map<String, Value>) -> bool {
+    let is_type = |text: &str| matches!(text, "string" | "number" | "integer" | "boolean");
     let is_keyword = |key: &str, value: &Value| {
         key.starts_with('$')
             || key.starts_with("x-")
             || AMBIGUOUS_KEYWORDS.contains(&key)
-            || (TEXT_KEYWORDS.contains(&key) && value.is_string())
+            || (TEXT_KEYWORDS.contains(&key) && value.as_str().is_some_and(|text| !is_type(text)))
     };
     let is_structural = |key: &str, value: &Value| {
         matches!(key, "type" | "$ref") && value.is_string()

@@ -65,10 +65,17 @@ fn set(field: Field, value: &Value, place: &Place, skill: &mut Skill) -> Result<
                     .ok_or("a version such as `1.2.0`, with no leading zeros")?,
             )
         }
-        Field::Scope => spec.scope = words(value)?.iter().map(|entry| Capability::parse(entry)).collect(),
+        Field::Scope if value.is_array() => {
+            spec.scope = words(value)?.iter().map(|entry| Capability::parse(entry)).collect();
+        }
+        Field::Scope => {
+            // As in OAuth, spaces set entries apart too.
+            let entries = words(value)?.join(" ").replace(": ", ":");
+            spec.scope = entries.split_whitespace().map(Capability::parse).collect();
+        }
         Field::Tags => spec.tags = words(value)?,
         Field::Endpoint => spec.endpoint = Some(endpoint(value)?),
-        Field::Auth => spec.auth = Some(auth(value)?),
+        Field::Auth => spec.auth = Some(auth(value, place, &mut skill.findings)?),
         Field::Runtime => spec.runtime = runtime(value, place, file.as_ref(), &mut skill.findings)?,
         Field::Dependencies => {
             spec.dependencies =
@@ -151,12 +158,24 @@ fn endpoint(value: &Value) -> Result<String, Expected> {
     text(value).ok().filter(is_url).ok_or("a URL that starts with `https://`, `http://` or a `${NAME}`")
 }
 
-fn auth(value: &Value) -> Result<Auth, Expected> {
+/// A warning for each key of a field's mapping that is not among the `known` ones.
+fn unused_keys(field: Field, map: &Map<String, Value>, known: &[&str], place: &Place) -> Vec<Finding> {
+    let field = keys::spelling(field);
+    let finding = |key: &String| {
+        let message = format!("nothing acts on `{field}.{key}`");
+        Finding::new("manifest-unused-field", place.join(&paths::pointer("", key)), message)
+            .help(format!("the fields of `{field}` are `{}`", known.join("`, `")))
+    };
+    map.keys().filter(|key| !known.iter().any(|known| keys::same_key(known, key))).map(finding).collect()
+}
+
+fn auth(value: &Value, place: &Place, findings: &mut Vec<Finding>) -> Result<Auth, Expected> {
     let Value::Object(map) = value else {
         let is_none =
             text(value).is_ok_and(|kind| kind.eq_ignore_ascii_case("none")) || flag(value) == Ok(false);
         return if is_none { Ok(Auth::default()) } else { Err("`{type, header, env_var}`") };
     };
+    findings.extend(unused_keys(Field::Auth, map, &["type", "header", "env_var"], place));
     let kind = text_member(map, "type").map(|kind| kind.to_ascii_lowercase());
     Ok(Auth { kind, header: text_member(map, "header"), env_var: text_member(map, "env_var") })
 }
@@ -179,15 +198,7 @@ fn runtime(
         return Ok(Runtime { language: Some(language.to_owned()), version, ..Runtime::default() });
     };
     let known = ["language", "version", "timeout_ms", "memory_mb"];
-    let unknown = map.keys().filter(|key| !known.iter().any(|known| keys::same_key(known, key)));
-    findings.extend(unknown.map(|key| {
-        Finding::new(
-            "manifest-unused-field",
-            place.join(&paths::pointer("", key)),
-            format!("nothing acts on `runtime.{key}`"),
-        )
-        .help("the fields of `runtime` are `language`, `version`, `timeout_ms` and `memory_mb`")
-    }));
+    findings.extend(unused_keys(Field::Runtime, map, &known, place));
     let amount = |key| {
         member(map, key)
             .map(|value| {

@@ -92,6 +92,12 @@ pub(super) fn read_manifest(mut map: Map<String, Value>, file: &File, statements
             Some(Field::Name) if has_id && same_key(&key, "name") => {
                 statements.add(Field::Title, value, file, pointer)
             }
+            Some(_) if same_key(&key, "contract") && holds_sides(&value) => {
+                for (side, schema) in value.as_object().into_iter().flatten() {
+                    let field = field_of(side).unwrap_or(Field::Output);
+                    statements.add(field, schema.clone(), file, paths::pointer(&pointer, side));
+                }
+            }
             Some(field) => {
                 if field == Field::Description {
                     statements.findings.extend(front_matter::comment_in_value(
@@ -114,6 +120,12 @@ pub(super) fn read_manifest(mut map: Map<String, Value>, file: &File, statements
             }
         }
     }
+}
+
+/// Whether a `contract` is `{input, output}`, and not the output's own schema.
+fn holds_sides(contract: &Value) -> bool {
+    let is_side = |key: &String| matches!(field_of(key), Some(Field::Input | Field::Output));
+    contract.as_object().is_some_and(|map| !map.is_empty() && map.keys().all(is_side))
 }
 
 pub(super) fn misspelled<'a>(

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use serde_json::{Map, Value};
-use skillquay_model::{Field, File, Finding, GENERATED_KEY, Place, Role, Skill, paths};
+use skillquay_model::{Field, File, Finding, GENERATED_KEY, Place, Role, Skill, paths, version};
 
 pub(crate) use self::fields::{requirement, source_text};
 pub(crate) use self::keys::{declares_contract, declares_name};
@@ -27,6 +27,7 @@ struct Stated {
 #[derive(Default)]
 struct Statements {
     fields: BTreeMap<Field, Stated>,
+    repeated: Vec<(Field, Place)>,
     extra: Map<String, Value>,
     findings: Vec<Finding>,
 }
@@ -67,6 +68,7 @@ pub(crate) fn read(snapshot: &Snapshot, candidate: &Candidate, skill: &mut Skill
         }
     }
     skill.spec.extra = statements.extra;
+    skill.repeated = statements.repeated;
     skill.findings.append(&mut statements.findings);
     fields::apply(snapshot, statements.fields, skill)
 }
@@ -79,15 +81,22 @@ fn not_a_mapping(file: &File) -> Finding {
 impl Statements {
     fn add(&mut self, field: Field, mut value: Value, file: &File, pointer: String) {
         let place = Place::value(&file.path, pointer);
-        match value {
+        match &mut value {
             Value::Null => return,
             // As a number, `version: 1.10` would lose its last digit.
             Value::Number(_) => value = source_text(file, &place).into(),
+            Value::Object(packages) if field == Field::Dependencies => {
+                for (name, range) in packages.iter_mut().filter(|(_, range)| range.is_number()) {
+                    *range = source_text(file, &place.join(&paths::pointer("", name))).into();
+                }
+            }
             _ => {}
         }
         match self.fields.entry(field) {
             Entry::Vacant(slot) => drop(slot.insert(Stated { value, place })),
-            Entry::Occupied(first) if first.get().value == value => {}
+            Entry::Occupied(first) if agree(field, &first.get().value, &value) => {
+                self.repeated.push((field, place))
+            }
             Entry::Occupied(first) => {
                 let (first, is_front_matter) =
                     (first.get().place.clone(), paths::extension(&file.path).eq_ignore_ascii_case("md"));
@@ -145,6 +154,12 @@ impl Statements {
             );
         }
     }
+}
+
+/// `1.0` and `1.0.0` are one version.
+fn agree(field: Field, a: &Value, b: &Value) -> bool {
+    let parsed = |value: &Value| value.as_str().filter(|_| field == Field::Version).and_then(version::parse);
+    a == b || parsed(a).is_some_and(|a| Some(a) == parsed(b))
 }
 
 fn disagreement(rule: &'static str, field: Field, place: Place, used: Place) -> Finding {
