@@ -119,3 +119,14 @@ fn a_skill_belongs_to_the_repository_that_registered_it() {
     first.run(&ROLLBACK).exits(0);
     assert_eq!(first.live(), ["clock@1.0.0", "weather@1.0.1"]);
 }
+
+#[test]
+fn a_relative_path_to_the_remote_is_the_same_source() {
+    let (mut team, host) = (Team::new(), Scratch::without_git());
+    let router = Server::start(&host, &[]);
+    team.point_at(&router);
+    team.git(&["remote", "set-url", "origin", "../remote.git"]);
+    team.configure(ROUTER).skill("clock", "", "noon").ship();
+    team.remote = team.remote.canonicalize().unwrap();
+    assert_eq!(team.checkout().json(&DEPLOY, 0)["errors"], json!([]));
+}

@@ -7,6 +7,7 @@ mod support;
 
 mod fake;
 mod faults;
+mod formats;
 mod lifecycle;
 mod preview;
 mod reconcile;

@@ -57,3 +57,12 @@ fn any_environment_can_preview_a_branch() {
     assert_eq!(team.remote_tags(), NOTHING);
     team.run(&["release"]).exits(2).says("is a preview");
 }
+
+#[test]
+fn a_skill_whose_name_cannot_be_read_keeps_its_last_state() {
+    let scratch = Scratch::without_git();
+    scratch.write("skills/folder/handler.py", handler("", "noon"));
+    scratch.write("skills/folder/skill.yaml", "name: clock\n").run(&["ship"]).exits(0);
+    scratch.write("skills/folder/skill.yaml", "name: [\n").run(&["ship"]).exits(1);
+    assert_eq!(scratch.report(&["status"])["skills"][0]["name"], "clock");
+}

@@ -123,3 +123,41 @@ fn an_error_holds_back_the_whole_of_a_shared_tag() {
     team.run(&SHIP).exits(1).says("hold back all 2 skills");
     assert_eq!(team.remote_tags(), ["v1.0.0"]);
 }
+
+#[test]
+fn a_deploy_from_another_branch_is_refused() {
+    let team = Team::new();
+    team.skill("clock", "", "noon").ship();
+    team.git(&["switch", "--quiet", "--create", "feature"]);
+    team.configure("retire: [clock]").merge();
+    team.run(&DEPLOY).exits(1).says("deploys from the branch `main`");
+    assert_eq!(ids(&team.json(&[&DEPLOY[..], &["--dry-run"]].concat(), 0)["retired"]), ["clock@1.0.0"]);
+
+    team.git(&["switch", "--quiet", "main"]);
+    assert_eq!(team.skill("clock", "", "midnight").ship(), ["clock@1.0.1"]);
+    team.git(&["switch", "--quiet", "feature"]);
+    assert_eq!(ids(&team.json(&[&DEPLOY[..], &["--force"]].concat(), 0)["retired"]), ["clock@1.0.1"]);
+}
+
+#[test]
+fn an_uncommitted_retire_takes_nothing_out_of_use() {
+    let team = Team::new();
+    team.configure("").skill("clock", "", "noon").ship();
+    team.configure("retire: [clock]").run(&DEPLOY).exits(0).says("the work tree has others");
+    assert_eq!(team.live(), ["clock@1.0.0"]);
+}
+
+#[test]
+fn a_release_that_cannot_replace_the_live_version_is_named() {
+    let team = Team::new();
+    team.skill("clock", "", "noon").skill("weather", "", "sun").ship();
+    team.skill("weather", "", "rain").ship();
+    // A new tag pattern starts again at 1.0.0.
+    team.write("deploy.yaml", "tag: v{version}\n");
+    team.skill("clock", "", "midnight").skill("tides", "", "low").merge();
+    team.run(&SHIP)
+        .exits(1)
+        .says("`clock` 1.0.0 is live with other content")
+        .says("weather 1.0.0 is left out: 1.0.1 is live");
+    assert_eq!(team.live(), ["clock@1.0.0", "tides@1.0.0", "weather@1.0.1"]);
+}

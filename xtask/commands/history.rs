@@ -1,5 +1,7 @@
 //! `skillquay history`.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use serde_json::json;
 use skillquay_deploy::{Target, short_commit};
@@ -15,15 +17,15 @@ pub struct Args {
     #[arg(long, value_name = "NAME", default_value = LOCAL)]
     env: String,
     /// How many revisions to show, newest first
-    #[arg(long, value_name = "N", default_value_t = 20)]
-    limit: usize,
+    #[arg(long, value_name = "N", default_value = "20")]
+    limit: NonZeroUsize,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
-    let records = skillquay_deploy::history(&Target::new(&context.root, &args.env, true)?, args.limit)?;
+    let records = skillquay_deploy::history(&Target::new(&context.root, &args.env, true)?, args.limit.get())?;
     match args.format {
         Format::Json => context::print_json(&json!({"revisions": records}))?,
         Format::Text if records.is_empty() => {

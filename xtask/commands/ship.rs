@@ -2,42 +2,20 @@
 
 use anyhow::Result;
 use skillquay_codegen::Options;
-use skillquay_deploy::{Problem, Report, Run, Target};
-use skillquay_model::Failure;
-use skillquay_model::config::LOCAL;
+use skillquay_deploy::{Problem, Report, Run};
 
 use super::codegen;
+pub use super::deploy::Deployment as Args;
 use super::deploy::summary;
-use crate::context::{Context, Format, Status};
+use crate::context::{Context, Status};
 use crate::progress;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// The environment; `local` previews the work tree and makes no tag
-    #[arg(long, value_name = "NAME", default_value = LOCAL)]
-    env: String,
-    /// Check, and show what would be tagged and deployed, but change nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Deploy even if the live commit is newer or unrelated
-    #[arg(long)]
-    force: bool,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-}
-
 pub fn run(context: &Context, args: Args) -> Result<Status> {
-    let target = Target::new(&context.root, &args.env, args.dry_run)?;
-    let outcome = match progress::during("Checking", || Run::for_release(&target)) {
-        // A dirty tree or another branch is no news for the team's channel.
-        Err(error) if error.downcast_ref::<Failure>().is_some_and(|failure| failure.refused) => {
-            return Err(error);
-        }
-        // The analysis is never freed: exiting does that far more quickly.
-        checked => checked.and_then(|run| ship(context, &args, Box::leak(Box::new(run)))),
-    };
-    summary::finish(&target, outcome, args.format)
+    args.carry_out(
+        context,
+        |target| progress::during("Checking", || Run::for_release(target)),
+        |run| ship(context, &args, run),
+    )
 }
 
 fn ship(context: &Context, args: &Args, run: &mut Run) -> Result<Report> {

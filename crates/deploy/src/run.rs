@@ -13,7 +13,7 @@ use crate::{Problem, Target};
 
 pub struct Run<'a> {
     pub(crate) target: &'a Target,
-    /// The target's environment, or the one of the same name at the commit that `--ref` gives.
+    /// The target's environment, with the `versions`, `retire` and `limits` of what is analysed.
     pub(crate) environment: Environment,
     /// `None` in a preview.
     pub(crate) history: Option<History>,
@@ -37,7 +37,7 @@ impl<'a> Run<'a> {
     /// Runs every check on what is to be released: `HEAD`, or in a preview the work tree.
     pub fn for_release(target: &'a Target) -> Result<Self> {
         if target.environment.preview {
-            return Self::for_deploy(target, None);
+            return Self::for_deploy(target, None, false);
         }
         let checkout = Checkout::with_history(&target.root)?;
         let commit = checkout.git.commit_id("HEAD")?;
@@ -58,8 +58,8 @@ impl<'a> Run<'a> {
     }
 
     /// Reads `revision`, by default `HEAD`. Tags were checked when they were made, so only a preview runs
-    /// every check.
-    pub fn for_deploy(target: &'a Target, revision: Option<&str>) -> Result<Self> {
+    /// every check. `HEAD` must be on the environment's branch, unless it is forced or only planned.
+    pub fn for_deploy(target: &'a Target, revision: Option<&str>, force: bool) -> Result<Self> {
         let mut run = match (target.environment.preview, revision) {
             (true, None) => {
                 Self::analyse(target, Snapshot::work_tree(&target.root)?, None, skillquay_check::run)?
@@ -75,14 +75,15 @@ impl<'a> Run<'a> {
                 let commit = checkout.git.commit_id(revision.unwrap_or("HEAD"))?;
                 let snapshot = Snapshot::commit(&checkout.git, commit)?;
                 let history = History { checkout, listing, commit, behind: None };
+                if revision.is_none() && !force && !target.dry_run {
+                    guard::require_merged(&history, &target.environment)?;
+                }
                 Self::analyse(target, snapshot, Some(history), |project, _| {
                     skillquay_check::present(project)
                 })?
             }
         };
-        if revision.is_some()
-            && let Some(then) = run.project.config().environments.get(&run.environment.name)
-        {
+        if let Some(then) = run.project.config().environments.get(&run.environment.name) {
             let Environment { versions, retire, limits, .. } = then.clone();
             run.environment = Environment { versions, retire, limits, ..run.environment };
         }
@@ -136,6 +137,9 @@ impl<'a> Run<'a> {
 
     /// What the user should know about the release.
     pub fn notes(&self) -> Vec<String> {
-        self.history.iter().filter_map(|history| history.behind.clone()).collect()
+        let differs = (self.environment != self.target.environment).then(|| {
+            "the commit's `versions`, `retire` and `limits` apply; the work tree has others".to_owned()
+        });
+        self.history.iter().filter_map(|history| history.behind.clone()).chain(differs).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! Who is deploying: the repository, and the person.
 
+use std::path::{Component, Path, PathBuf};
+
 use anyhow::Result;
 use skillquay_model::Failure;
 use skillquay_repo::Git;
@@ -44,7 +46,23 @@ fn derived(target: &Target) -> Option<String> {
 }
 
 fn remote_url(target: &Target) -> Option<String> {
-    Some(Git::open(&target.root).ok()??.with(|repo| Remote::find(repo, &target.root))?.url)
+    Git::open(&target.root).ok()??.with(|repo| {
+        let url = Remote::find(repo, &target.root)?.url;
+        let is_folder = split(&url).0.is_none() && !url.contains("://");
+        Some(if is_folder { absolute(repo.workdir().unwrap_or(&target.root), &url) } else { url })
+    })
+}
+
+/// It does not ask the disk, so that a remote that is out of reach keeps its name.
+fn absolute(base: &Path, folder: &str) -> String {
+    let mut path = PathBuf::new();
+    for part in base.join(folder).components() {
+        match part {
+            Component::ParentDir => _ = path.pop(),
+            part => path.push(part),
+        }
+    }
+    path.to_string_lossy().into_owned()
 }
 
 /// The host and the path of a URL or of an `scp` address. A folder has no host.

@@ -139,23 +139,44 @@ pub(crate) fn steps(
     let (present, blocked) = (names(false), names(true));
     let chosen: HashSet<_> = wanted.iter().map(|wanted| wanted.live.name.clone()).collect();
 
+    // A skill whose manifest cannot be read goes by its folder's name, and so seems to be gone.
+    let mut findings = run.project.skills.iter().flat_map(|skill| &skill.findings);
+    let has_nameless = findings.any(|finding| finding.rule == "manifest-invalid");
+
     let mut steps = Step::between(&source.live, wanted);
     steps.retain(|step| {
+        let added = step.add.as_ref().map(|add| &add.live);
+        if let Some(live) =
+            step.remove.as_ref().filter(|live| added.is_some_and(|new| new.version == live.version))
+        {
+            let predicate = format!("{} is live with other content than its tag has", live.version);
+            let help =
+                "a version never changes; change the skill, or declare a higher version, and release again";
+            report.errors.push(Problem::of(&live.name, predicate, help));
+            return false;
+        }
         let Some(live) = step.remove.as_ref().filter(|live| admission.refuses(live).is_none()) else {
             return true;
         };
         let name = live.name.as_str();
         if run.environment.preview {
-            return !blocked.contains(name);
+            return !blocked.contains(name) && (present.contains(name) || !has_nameless);
         }
         if !present.contains(name) {
-            let help = format!("bring it back, or add `{name}` to the environment's `retire` in deploy.yaml");
+            let remedy = if has_nameless { "mend its manifest, bring it back" } else { "bring it back" };
+            let help = format!("{remedy}, or add `{name}` to the environment's `retire` in deploy.yaml");
             report.errors.push(Problem::of(name, "is live, but is gone from this commit", help));
             return false;
         }
         // A tag that this clone lacks is no reason to take its version out of use.
-        let is_upgrade = step.add.as_ref().is_some_and(|add| add.live.version >= live.version);
-        is_upgrade || (chosen.contains(name) && (force || live.version.build.starts_with("dev.")))
+        let is_taken = added.is_some_and(|new| new.version > live.version)
+            || (chosen.contains(name) && (force || live.version.build.starts_with("dev.")));
+        report.skipped.extend(added.filter(|_| !is_taken).map(|lower| Skipped {
+            name: lower.name.clone(),
+            version: lower.version.clone(),
+            reason: format!("{} is live, and is higher", live.version),
+        }));
+        is_taken
     });
     report.errors.dedup_by(|a, b| a.message == b.message);
     Ok(steps)

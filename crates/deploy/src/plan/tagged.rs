@@ -36,6 +36,8 @@ pub(super) fn wish(run: &Run, history: &History, admission: &Admission, trusted:
 impl Search<'_> {
     fn unit(&self, unit: &Unit) -> Result<Wish> {
         let names: Vec<_> = unit.names.iter().map(String::as_str).collect();
+        let members = unit.skills.iter().map(|index| &self.run.project.skills[*index]);
+        let skills: HashMap<_, _> = names.iter().copied().zip(members).collect();
         let mut wish = Wish::default();
         // By major version, the skills that have no choice yet.
         let mut undecided = HashMap::new();
@@ -54,7 +56,10 @@ impl Search<'_> {
                 continue;
             }
             names.retain(|name| {
-                let kept = self.already_live(name, tag);
+                let kept = self.already_live(name, tag).filter(|live| {
+                    // A tag that was deleted and made again may hold other content, so then it is opened.
+                    tag.version != unit.version || skills[name].has_digest(&live.digest)
+                });
                 wish.wanted.extend(kept.map(|live| Wish::keep(live.clone())));
                 is_newest &= kept.is_none();
                 kept.is_none() && (is_newest || !self.admission.retired.lists(name, &tag.version))
