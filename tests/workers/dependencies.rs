@@ -101,6 +101,34 @@ def execute(query: Query) -> Query:
 }
 
 #[test]
+fn pydantic_rules_hold_outside_models_and_a_subclass_adds_no_field() {
+    let source = r#"
+from dataclasses import dataclass
+from typing import Annotated
+from pydantic import BaseModel, Field, PlainSerializer
+
+@dataclass
+class Page:
+    start: Annotated[int, Field(alias="from")]
+    size: int = Field(3, ge=1)
+
+class User(BaseModel):
+    name: str
+
+class Account(User):
+    note: str
+
+Numeral = Annotated[int, PlainSerializer(str, return_type=str)]
+
+def execute(page: Page, limit: Annotated[int, Field(default=7)]) -> tuple[Page, User, Numeral]:
+    return page, Account(name="a", note="internal"), limit
+"#;
+    let scratch = skill(&[("handler.py", source), ("skill.yaml", "name: it\ndependencies: [pydantic>=2]\n")]);
+    let ran = run_with_wheels(&scratch, "pydantic", r#"{"page": {"from": 1}}"#);
+    assert_eq!(ran.exits(0).json(), json!([{"from": 1, "size": 3}, {"name": "a"}, "7"]));
+}
+
+#[test]
 fn httpx_reaches_a_granted_host() {
     let source = "import httpx\n\nasync def execute(url: str) -> list[int]:\n    \
                   async with httpx.AsyncClient() as client:\n        \

@@ -56,6 +56,12 @@ fn both_kinds_of_javascript_module_run() {
         ("handler.js", format!("{doc}export function execute(input) {{ return input.n + 1; }}")),
         ("handler.mjs", format!("{doc}export const execute = async (input) => input.n + 1;")),
         (
+            "handler.js",
+            format!(
+                "module.exports = {{ step: 1,\n{doc}execute(input) {{ return input.n + this.step; }} }};"
+            ),
+        ),
+        (
             "index.js",
             format!(
                 "{doc}function execute(input) {{ return input.n + 1; }}\nmodule.exports = {{ execute }};"

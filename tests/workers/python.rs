@@ -130,3 +130,43 @@ fn the_runtime_is_checked() {
     with("{version: '>=4'}").exits(2).says("needs Python `>=4`; found 3.");
     assert_ne!(with("{language: node}").says("`node`").code, 0);
 }
+
+#[test]
+fn generics_unions_and_unpacked_keywords_are_built() {
+    let source = r#"
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum
+from pathlib import Path
+from typing import Generic, Optional, Self, TypedDict, TypeVar, Union, Unpack
+
+T = TypeVar("T")
+
+@dataclass
+class Box(Generic[T]):
+    item: T
+
+@dataclass
+class Shelf(Box[list[T]]):
+    next: Optional[Self] = None
+
+class Size(Enum):
+    UNSET = None
+    SMALL = (1, 2)
+
+class Options(TypedDict):
+    day: date
+
+def execute(shelf: Shelf[date], boxes: Union[list[str], list[Box[int]]], paths: Union[Path, list[Path]],
+            sizes: list[Size], flags: defaultdict[bool, int], **rest: Unpack[Options]) -> list[str]:
+    values = [shelf.item[0], shelf.next, boxes[0], paths, *sizes, *flags, flags[False], rest["day"]]
+    return [type(value).__name__ for value in values]
+"#;
+    let input = json!({"shelf": {"item": ["2030-01-02"], "next": {"item": []}}, "boxes": [{"item": 1}],
+                       "paths": ["a"], "sizes": [null, [1, 2]], "flags": {"true": 1}, "day": "2030-01-02"});
+    let expected = json!(["date", "Shelf", "Box", "list", "Size", "Size", "bool", "int", "date"]);
+    for prefix in ["", "from __future__ import annotations\n"] {
+        assert_eq!(output(&skill(&[("handler.py", &[prefix, source].concat())]), input.clone()), expected);
+    }
+}

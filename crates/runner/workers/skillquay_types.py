@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from skillquay_values import dumps, is_written_as_text, loaded, loads, unchanged, whole_number
+from skillquay_values import attrs_key, dumps, is_written_as_text, loaded, loads, unchanged, whole_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,11 @@ def resolve(hint: Any, namespace: Namespace) -> Any:
         elif hasattr(hint, "__supertype__"):
             hint = hint.__supertype__
         elif hasattr(hint, "__value__"):
-            hint = hint.__value__
+            names = [name.__name__ for name in getattr(hint, "__type_params__", ())]
+            given = [resolve(argument, namespace) for argument in getattr(hint, "__args__", ())]
+            hint, namespace = hint.__value__, {**namespace, **dict(zip(names, given))}
+        elif getattr(hint, "_name", None) == "Self":
+            return namespace.get("__class__", object)
         elif type(hint).__name__ == "InitVar":
             hint = hint.type
         elif type(hint).__name__ == "TypeVar":
@@ -48,11 +52,78 @@ def resolve(hint: Any, namespace: Namespace) -> Any:
             hint = object if type(bound).__name__ == "TypeVar" else bound
         else:
             break
+    variables = getattr(hint, "__parameters__", ()) if hasattr(hint, "__args__") else ()
+    if variables and all(type(variable).__name__ == "TypeVar" for variable in variables):
+        return hint[tuple(resolve(variable, namespace) for variable in variables)]
     return type(None) if hint is None else hint
 
 
 def has_pydantic_rules(hint: Any) -> bool:
-    return any(hasattr(rule, "__get_pydantic_core_schema__") for rule in getattr(hint, "__metadata__", ()))
+    return any(
+        hasattr(rule, "__get_pydantic_core_schema__") or type(rule).__name__ == "StringConstraints"
+        for rule in getattr(hint, "__metadata__", ())
+    )
+
+
+def is_pydantic(hint: Any) -> bool:
+    """Whether pydantic gives the type its meaning, as it does to a dataclass that has a `Field`."""
+    kind = getattr(hint, "__origin__", hint)
+    if "pydantic" not in sys.modules:
+        return False
+    marks = ("__pydantic_validator__", "__get_pydantic_core_schema__", "__pydantic_config__")
+    if has_pydantic_rules(hint) or any(hasattr(kind, mark) for mark in marks):
+        return True
+    if not hasattr(kind, "__dataclass_fields__"):
+        return False
+    declared = [field.default for field in kind.__dataclass_fields__.values()]
+    declared += [rule for field in field_hints(kind, []).values() for rule in rules(*field)]
+    return any(type(item).__name__ == "FieldInfo" for item in declared)
+
+
+def rules(hint: Any, namespace: Namespace) -> tuple[Any, ...]:
+    """What an `Annotated` holds beside its type."""
+    try:
+        return getattr(eval(hint, namespace) if isinstance(hint, str) else hint, "__metadata__", ())
+    except Exception:
+        return ()
+
+
+def parts(hint: Any, namespace: Namespace) -> list[Any]:
+    """A type and all the types in its brackets. The limit ends an alias that refers to itself."""
+    found = [resolve(hint, namespace)]
+    for part in found:
+        if len(found) < 64 and not is_literal(part):
+            found += [resolve(argument, namespace) for argument in getattr(part, "__args__", ())]
+    return found
+
+
+def writer(hint: Any, namespace: Namespace) -> Build:
+    """Has pydantic write a result as the declared type, so that a subclass's further fields stay out."""
+    try:
+        found = parts(hint, namespace)
+        if loaded("pydantic", "BaseModel") in found or not any(map(is_pydantic, found)):
+            return unchanged
+        adapter = sys.modules["pydantic"].TypeAdapter(found[0])
+    except Exception:
+        return unchanged
+
+    def write(value: Any) -> Any:
+        try:
+            return adapter.dump_python(value, mode="json", by_alias=True, warnings="error")
+        except Exception:
+            # A value of another type, such as a `dict` for a model, may still fit the contract.
+            return value
+
+    return write
+
+
+def rest_builder(hint: Any, namespace: Namespace) -> Build:
+    """Builds all of `**kwargs`, whose annotation is the type of each value unless it is an `Unpack`."""
+    hint = resolve(hint, namespace)
+    if getattr(getattr(hint, "__origin__", None), "_name", None) == "Unpack":
+        return builder(hint.__args__[0], namespace)
+    build = builder(hint, namespace)
+    return lambda rest: {key: build(item) for key, item in rest.items()}
 
 
 def builder(hint: Any, namespace: Namespace) -> Build:
@@ -60,13 +131,21 @@ def builder(hint: Any, namespace: Namespace) -> Build:
     made: list[Build] = []
 
     def build(value: Any) -> Any:
-        if value is None:
-            return None
         if not made:
-            made.append(make_builder(resolve(hint, namespace), namespace))
-        return made[0](value)
+            plain = resolve(hint, namespace)
+            made.extend([make_builder(plain, namespace), make_null_builder(plain)])
+        return made[value is None](value)
 
     return build
+
+
+def make_null_builder(hint: Any) -> Build:
+    """`null` is `None`, unless a validator or an enum's member stands for it."""
+    if has_pydantic_rules(hint):
+        return make_builder(hint, {})
+    members: Any = hint if isinstance(hint, type) and issubclass(hint, loaded("enum", "Enum")) else ()
+    member = next((member for member in members if member.value is None), None)
+    return lambda _: member
 
 
 def is_union(hint: Any) -> bool:
@@ -80,10 +159,14 @@ def is_literal(hint: Any) -> bool:
 
 def make_builder(hint: Any, namespace: Namespace) -> Build:
     kind, arguments = getattr(hint, "__origin__", hint), getattr(hint, "__args__", ())
-    is_model = hasattr(kind, "__pydantic_validator__") or hasattr(kind, "__get_pydantic_core_schema__")
-    if is_model or has_pydantic_rules(hint):
-        adapter = sys.modules["pydantic"].TypeAdapter(hint)
-        return lambda value: adapter.validate_json(dumps(value))
+    if is_pydantic(hint):
+        try:
+            adapter = sys.modules["pydantic"].TypeAdapter(hint)
+            return lambda value: adapter.validate_json(dumps(value))
+        except Exception:
+            # A dataclass may hold what pydantic refuses, such as `typing.TypedDict` before Python 3.12.
+            if not hasattr(kind, "__dataclass_fields__"):
+                raise
     if is_union(hint):
         return union_builder([resolve(argument, namespace) for argument in arguments], namespace)
     if is_literal(hint):
@@ -95,9 +178,12 @@ def make_builder(hint: Any, namespace: Namespace) -> Build:
         return whole_number
     if kind in (bytes, bytearray):
         return lambda value: kind(value.encode())
-    if issubclass(kind, loaded("enum", "Enum")) or is_written_as_text(kind):
-        construct: Any = kind
-        return lambda value: construct(str(value) if is_written_as_text(kind) else value)
+    construct: Any = kind
+    if issubclass(kind, loaded("enum", "Enum")):
+        tuples = {dumps(member): member for member in construct if isinstance(member.value, tuple)}
+        return lambda value: construct(tuples.get(dumps(value), value) if isinstance(value, list) else value)
+    if is_written_as_text(kind):
+        return lambda value: construct(str(value))
     if hasattr(kind, "fromisoformat"):
         return lambda value: kind.fromisoformat(plain_timestamp(value))
     if issubclass(kind, loaded("datetime", "timedelta")):
@@ -116,10 +202,15 @@ def container_builder(kind: Any, arguments: tuple[Any, ...], namespace: Namespac
         is_number = isinstance(key_kind, type) and issubclass(key_kind, (int, float))
         build_key, build_item = (items[0], items[1]) if len(items) == 2 else (unchanged, unchanged)
         mapping = kind if kind.__name__ in ("Counter", "OrderedDict") else unchanged
+        if kind.__name__ == "defaultdict":
+            item_kind = resolve(arguments[-1], namespace) if arguments else None
+            item_kind = getattr(item_kind, "__origin__", item_kind)
+            factory = item_kind if item_kind in (list, dict, set, tuple, str, int, float, bool) else None
+            mapping = lambda entries: kind(factory, entries)  # noqa: E731
 
         def build_entry(key: str, item: Any) -> tuple[Any, Any]:
-            is_numeral = is_number and key.lstrip("-")[:1].isdigit()
-            return build_key(loads(key) if is_numeral else key), build_item(item)
+            is_json = is_number and (key.lstrip("-")[:1].isdigit() or key in ("true", "false"))
+            return build_key(loads(key) if is_json else key), build_item(item)
 
         return lambda value: mapping(dict(build_entry(*entry) for entry in value.items()))
     if kind is tuple and arguments and ... not in arguments:
@@ -128,12 +219,28 @@ def container_builder(kind: Any, arguments: tuple[Any, ...], namespace: Namespac
     return lambda value: collect(map(items[0], value)) if isinstance(value, list) else value
 
 
+def type_arguments(kind: Any, arguments: list[Any]) -> dict[Any, Namespace]:
+    """What the type variables stand for in a class and in each of its generic bases."""
+    own = {name.__name__: item for name, item in zip(getattr(kind, "__parameters__", ()), arguments)}
+    bound = {kind: own}
+    namespace = {**getattr(sys.modules.get(kind.__module__), "__dict__", {}), **own}
+    for base in vars(kind).get("__orig_bases__", kind.__bases__):
+        origin = getattr(base, "__origin__", base)
+        if isinstance(origin, type) and origin is not object:
+            given = [resolve(argument, namespace) for argument in getattr(base, "__args__", ())]
+            bound = {**type_arguments(origin, given), **bound}
+    return bound
+
+
 def field_hints(kind: Any, arguments: list[Any]) -> dict[str, tuple[Any, Namespace]]:
     """Each field's annotation, with the names that were in view where it was written."""
-    bound = {name.__name__: item for name, item in zip(getattr(kind, "__parameters__", ()), arguments)}
+    bound = type_arguments(kind, arguments)
+    # A `TypedDict` holds the fields of its bases as its own.
+    inherited = {name: item for names in bound.values() for name, item in names.items()}
     hints = {}
     for base in reversed(kind.__mro__):
-        namespace = {**getattr(sys.modules.get(base.__module__), "__dict__", {}), **bound}
+        namespace = {**getattr(sys.modules.get(base.__module__), "__dict__", {}), **inherited}
+        namespace.update(bound.get(base, {}), __class__=kind)
         namespace.update({name: item for name, item in vars(base).items() if isinstance(item, type)})
         hints.update({name: (hint, namespace) for name, hint in getattr(base, "__annotations__", {}).items()})
     return hints
@@ -148,10 +255,16 @@ def record_builder(kind: Any, arguments: list[Any]) -> Build:
     for name, field in getattr(kind, "__dataclass_fields__", {}).items():
         if not field.init or "ClassVar" in str(field.type):
             del fields[name]
+    keywords = {name: name for name in fields}
+    if hasattr(kind, "__attrs_attrs__"):
+        # attrs takes a private field without its underscore.
+        taken = [field for field in kind.__attrs_attrs__ if field.init]
+        fields = {attrs_key(field): fields.get(field.name, unchanged) for field in taken}
+        keywords = {attrs_key(field): getattr(field, "alias", field.name.lstrip("_")) for field in taken}
 
     def build(value: Any) -> Any:
         given = zip(fields, value) if isinstance(value, list) else value.items()
-        return kind(**{key: fields[key](item) for key, item in given if key in fields})
+        return kind(**{keywords[key]: fields[key](item) for key, item in given if key in fields})
 
     return build
 
@@ -162,7 +275,7 @@ def union_builder(variants: list[Any], namespace: Namespace) -> Build:
         return builders[0][1]
 
     def build(value: Any) -> Any:
-        scored = [(fit(variant, value), build) for variant, build in builders]
+        scored = [(fit(variant, value, namespace), build) for variant, build in builders]
         refusal: Exception = ValueError("the value fits no variant of its type")
         for _, build in sorted((pair for pair in scored if pair[0]), key=lambda pair: -pair[0]):
             try:
@@ -174,26 +287,41 @@ def union_builder(variants: list[Any], namespace: Namespace) -> Build:
     return build
 
 
-def fit(hint: Any, value: Any) -> int:
+def fit(hint: Any, value: Any, namespace: Namespace) -> int:
     """How well a value suits one variant of a union: 0 for not at all, and more for each field."""
     kind = getattr(hint, "__origin__", hint)
     if is_literal(hint):
         return 2 * any(value == getattr(item, "value", item) for item in hint.__args__)
     if kind in JSON_TYPES:
-        return 2 * isinstance(value, JSON_TYPES[kind])
+        return min(2, items_fit(hint, value, namespace)) * isinstance(value, JSON_TYPES[kind])
     if not isinstance(kind, type) or hasattr(kind, "__pydantic_root_model__") and kind.__pydantic_root_model__:
         return 1
-    is_record = any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "__total__", "model_fields"))
-    if not is_record:
+    if is_written_as_text(kind) or hasattr(kind, "fromisoformat"):
+        return int(not isinstance(value, (list, dict)))
+    marks = ("__dataclass_fields__", "__attrs_attrs__", "__total__", "model_fields")
+    if not any(hasattr(kind, mark) for mark in marks):
         if hasattr(kind, "__iter__") and not issubclass(kind, (str, bytes, loaded("enum", "Enum"))):
-            return int(isinstance(value, dict if hasattr(kind, "keys") else (list, dict)))
+            is_alike = isinstance(value, dict if hasattr(kind, "keys") else (list, dict))
+            return int(is_alike and items_fit(hint, value, namespace) > 0)
         return 1
     if not isinstance(value, dict) or not value.keys() >= getattr(kind, "__required_keys__", set()):
         return 0
     fields = {name: resolve(*hint) for name, hint in field_hints(kind, []).items() if name in value}
-    if any(is_literal(field) and not fit(field, value[name]) for name, field in fields.items()):
+    if any(is_literal(field) and not fit(field, value[name], namespace) for name, field in fields.items()):
         return 0
-    return 1 + sum(1 + fit(field, value[name]) for name, field in fields.items())
+    return 1 + sum(1 + fit(field, value[name], namespace) for name, field in fields.items())
+
+
+def items_fit(hint: Any, value: Any, namespace: Namespace) -> int:
+    """The fit of a collection's first item, which tells `list[str]` from `list[Stop]`."""
+    arguments = getattr(hint, "__args__", ())
+    if not arguments or not value or not isinstance(value, (list, dict)):
+        return 2
+    place, items = (-1, value.values()) if isinstance(value, dict) else (0, value)
+    kind = resolve(arguments[place], namespace)
+    if kind in (object, loaded("typing", "Any")) or is_union(kind):
+        return 2
+    return fit(kind, next(iter(items)), namespace)
 
 
 def plain_timestamp(text: str) -> str:

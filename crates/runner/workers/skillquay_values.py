@@ -44,7 +44,7 @@ def to_plain(value: Any) -> Any:
     if hasattr(value, "__dataclass_fields__"):
         return {field.name: getattr(value, field.name) for field in sys.modules["dataclasses"].fields(value)}
     if hasattr(value, "__attrs_attrs__"):
-        return {field.name: getattr(value, field.name) for field in value.__attrs_attrs__}
+        return {attrs_key(field): getattr(value, field.name) for field in value.__attrs_attrs__}
     if hasattr(value, "isoformat"):
         return value.isoformat()
     if isinstance(value, loaded("datetime", "timedelta")):
@@ -70,6 +70,12 @@ def to_plain(value: Any) -> Any:
     if "pydantic_core" in sys.modules:
         return sys.modules["pydantic_core"].to_jsonable_python(value)
     raise TypeError(f"`{type(value).__name__}` has no JSON form")
+
+
+def attrs_key(field: Any) -> str:
+    """The property for a field of an attrs class: the `alias` that its author gave it, or else its name."""
+    alias = getattr(field, "alias", None)
+    return str(field.name if alias in (None, field.name.lstrip("_")) else alias)
 
 
 def is_written_as_text(kind: type) -> bool:
@@ -105,11 +111,17 @@ def dumps(value: Any) -> bytes:
         raise Refusal("invalid_output", f"the output cannot be written as JSON: {error}") from None
 
 
-def default(declared: Any) -> Any:
-    """What a parameter gets when its property is absent; the default may be a pydantic `Field`."""
-    if type(declared).__name__ == "FieldInfo":
-        return None if declared.is_required() else declared.get_default(call_default_factory=True)
-    return declared
+def default(declared: Any, hint: Any, namespace: dict[str, Any]) -> Any:
+    """What a parameter gets when its property is absent. A pydantic `Field` may say, in either place."""
+    if "pydantic" not in sys.modules:
+        return declared
+    is_field = type(declared).__name__ == "FieldInfo"
+    if declared is not None and not is_field:
+        return declared
+    for field in (declared, *types().rules(hint, namespace)):
+        if type(field).__name__ == "FieldInfo" and not field.is_required():
+            return field.get_default(call_default_factory=True)
+    return None
 
 
 def unchanged(value: Any) -> Any:
@@ -127,6 +139,12 @@ def builder(hint: Any, namespace: dict[str, Any]) -> Callable[[Any], Any]:
         return whole_number
     if hint in (None, str, bool, float, dict, list, "str", "bool", "float", "dict", "list"):
         return unchanged
+    build: Callable[[Any], Any] = types().builder(hint, namespace)
+    return build
+
+
+def types() -> Any:
+    """Handlers with only plain parameters start without this module."""
     import skillquay_types
 
-    return skillquay_types.builder(hint, namespace)
+    return skillquay_types

@@ -85,8 +85,8 @@ def import_handler(setup: dict[str, Any]) -> Any:
     return getattr(module, setup["function"])
 
 
-def bind(function: Any, sources: list[Any]) -> Callable[[Any, Any], Any]:
-    """Returns a function of the input and the context that calls the handler."""
+def bind(function: Any, sources: list[Any]) -> tuple[Callable[[Any, Any], Any], Callable[[Any], Any]]:
+    """Returns a function of the input and the context that calls the handler, and one for its result."""
     plain = function
     while hasattr(plain, "__wrapped__"):
         plain = plain.__wrapped__
@@ -97,26 +97,28 @@ def bind(function: Any, sources: list[Any]) -> Callable[[Any, Any], Any]:
     defaults = dict(zip(reversed(names[: code.co_argcount]), reversed(plain.__defaults__ or ())))
     defaults.update(plain.__kwdefaults__ or {})
     taken = {source["property"] for source in sources if isinstance(source, dict)}
-    steps = []
+    steps, namespace = [], plain.__globals__
     for index, (name, source) in enumerate(zip(names, sources)):
         key = source["property"] if isinstance(source, dict) else None
         hint = None if source == "context" else plain.__annotations__.get(name)
-        build = values.builder(hint, plain.__globals__)
-        steps.append((name, source, key, build, index < code.co_posonlyargcount))
+        make = values.types().rest_builder if source == "rest" else values.builder
+        steps.append((name, source, key, hint, make(hint, namespace), index < code.co_posonlyargcount))
 
     def call(given: Any, context: Any) -> Any:
         positional, named = [], {}
         try:
-            for name, source, key, build, is_positional in steps:
-                if key is not None:
-                    value = build(given[key]) if key in given else values.default(defaults.get(name))
+            for name, source, key, hint, build, is_positional in steps:
+                if key is not None and key in given:
+                    value = build(given[key])
+                elif key is not None:
+                    value = values.default(defaults.get(name), hint, namespace)
                 elif source == "input":
                     value = build(given)
                 elif source == "context":
                     value = Context(context)
                 else:
                     rest = ((key, item) for key, item in given.items() if key not in taken)
-                    named.update({key: build(item) for key, item in rest if key not in names[:count]})
+                    named.update(build({key: item for key, item in rest if key not in names[:count]}))
                     continue
                 if is_positional:
                     positional.append(value)
@@ -128,7 +130,9 @@ def bind(function: Any, sources: list[Any]) -> Callable[[Any, Any], Any]:
             raise values.Refusal("validation_error", f"the input was refused: {error}") from None
         return function(*positional, **named)
 
-    return call
+    if "pydantic" not in sys.modules:
+        return call, values.unchanged
+    return call, values.types().writer(plain.__annotations__.get("return"), namespace)
 
 
 async def collect(items: Any) -> list[Any]:
@@ -156,7 +160,7 @@ def main() -> None:
     channel.send(RESULT, b"")
     setup = channel.receive()
     try:
-        call = bind(import_handler(setup), setup["parameters"])
+        call, write = bind(import_handler(setup), setup["parameters"])
     except BaseException as error:
         channel.send(FAILURE, describe(error))
         return
@@ -177,7 +181,7 @@ def main() -> None:
                     loop = asyncio.new_event_loop()
                     asyncio.set_event_loop(loop)
                 result = loop.run_until_complete(result)
-            tag, body = RESULT, values.dumps(result)
+            tag, body = RESULT, values.dumps(write(result))
         except BaseException as error:
             tag, body = FAILURE, describe(error)
         channel.send(tag, body)

@@ -94,9 +94,12 @@ async function load(setup) {
   if (!handler) {
     throw new Error(`the module exports no function \`${setup.function}\``);
   }
+  // The handler may be a method of the exported object.
+  const owner = module.default?.[setup.function] === handler ? module.default : undefined;
   /** @type {Call} */
   const call = (input, context) =>
-    handler(
+    handler.call(
+      owner,
       ...setup.parameters.map((parameter) => {
         if (parameter === "context") {
           return { ...context, traceId: context.trace_id, timeZone: context.time_zone };
