@@ -103,3 +103,32 @@ fn a_comparison_that_would_blow_up_ends_unproved() {
     assert_eq!(verdict(&changes), "unproved");
     assert!(changes[0].breaking);
 }
+
+#[test]
+fn a_change_to_one_variant_names_it() {
+    let union = |force: &str, size: u32| {
+        let variant = |kind: &str| {
+            let mut properties = json!({"kind": {"const": kind}, "size": {"maximum": size}});
+            if kind == force {
+                properties["force"] = json!({"type": "boolean"});
+            }
+            json!({"type": "object", "properties": properties, "required": ["kind"]})
+        };
+        json!({"oneOf": [variant("copy"), variant("move")]})
+    };
+    let changes = compare(Side::Input, &union("copy", 9), &union("move", 7));
+    let expected = [
+        "`force` was removed (when `kind` is `\"copy\"`)",
+        "`size` must now be at most 7, where it had to be at most 9",
+        "`force` was added, and is optional (when `kind` is `\"move\"`)",
+    ];
+    assert_eq!(changes.iter().map(|change| &change.message).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_witness_is_one_that_other_regex_engines_agree_on() {
+    let old = json!({"type": "string", "minLength": 1});
+    let changes = compare(Side::Input, &old, &json!({"type": "string", "pattern": "^.+$"}));
+    let witness = changes[0].witness.as_ref().and_then(Value::as_str).unwrap();
+    assert!(witness.is_ascii() && !witness.ends_with('\n'), "{witness:?}");
+}

@@ -13,7 +13,7 @@ use super::{by_role, receiver_view, whole};
 use crate::kinds::Kinds;
 use crate::logic::{Id, Keys, Term};
 use crate::solve::{Answer, Solver};
-use crate::words::{code, quote, series, subject};
+use crate::words::{code, member, quote, series, subject};
 
 /// At how many paths the changes of one shared definition are listed.
 const MOST_VISITS: usize = 8;
@@ -35,6 +35,8 @@ pub(super) struct Difference {
     pub nature: Nature,
     /// If this difference can break, a term about the whole value that each of its witnesses fails.
     pub guard: Option<Id>,
+    /// The innermost tagged variant that it lies in, in words.
+    case: Option<String>,
 }
 
 /// The way from a value into one of its parts.
@@ -48,12 +50,13 @@ pub(super) enum Step {
 #[derive(Default)]
 pub(super) struct Place {
     pub path: String,
+    case: Option<String>,
     from: Option<(Rc<Place>, Step)>,
 }
 
 impl Place {
     pub fn step(self: &Rc<Self>, path: String, step: Step) -> Rc<Self> {
-        Rc::new(Self { path, from: Some((Rc::clone(self), step)) })
+        Rc::new(Self { path, case: self.case.clone(), from: Some((Rc::clone(self), step)) })
     }
 
     /// The steps that lead here, the last first.
@@ -81,6 +84,7 @@ impl<'a> Differences<'a> {
                 return (walk.found, false);
             }
         }
+        name_cases(&mut walk.found);
         (walk.found, true)
     }
 
@@ -97,7 +101,13 @@ impl<'a> Differences<'a> {
                 &Step::Items(from, to) => terms.add(Term::Items { from, to, each }),
             })
         });
-        self.found.push(Difference { path: path.to_owned(), message, nature, guard });
+        self.found.push(Difference {
+            path: path.to_owned(),
+            message,
+            nature,
+            guard,
+            case: place.case.clone(),
+        });
     }
 
     /// Notes a difference in what the value at `place` may be. `what` follows the value's name.
@@ -146,7 +156,9 @@ impl<'a> Differences<'a> {
             let is_merged = pairs.iter().filter(|pair| pair[1] == new_index).count() > 1;
             let pair =
                 Pair { old: &old[old_index], new: &new[new_index], partners: partners.collect(), is_merged };
-            self.pair(place, &pair, is_listed)?;
+            let is_alone = old.len() == 1 || pair.old.kinds != Kinds::OBJECT;
+            let case = if is_alone { None } else { self.case(place, pair.old, &old)? };
+            self.pair(place, &pair, case, is_listed)?;
         }
         Ok(())
     }
@@ -195,7 +207,24 @@ impl<'a> Differences<'a> {
         Ok(())
     }
 
-    fn pair(&mut self, place: &Rc<Place>, pair: &Pair<'_>, is_listed: bool) -> Answer<()> {
+    /// The tag that tells `variant` from the next object among `all`, in words.
+    fn case(&mut self, place: &Place, variant: &Variant, all: &[Variant]) -> Answer<Option<String>> {
+        let other = all.iter().find(|it| it.kinds == Kinds::OBJECT && it.term != variant.term);
+        let Some(other) = other else { return Ok(None) };
+        let (own, others) = (tags(self.solver, variant)?, tags(self.solver, other)?);
+        let tag = own.iter().find(|(name, values)| others.get(*name).is_some_and(|it| it != *values));
+        Ok(tag.map(|(name, values)| {
+            format!("{} is {}", code(&member(&place.path, name)), series(values.iter().map(quote), "or"))
+        }))
+    }
+
+    fn pair(
+        &mut self,
+        place: &Rc<Place>,
+        pair: &Pair<'_>,
+        case: Option<String>,
+        is_listed: bool,
+    ) -> Answer<()> {
         let both = [pair.old, pair.new];
         self.solver.spend(4 * (pair.old.parts.len() + pair.new.parts.len()))?;
         self.annotations(place, both);
@@ -211,7 +240,11 @@ impl<'a> Differences<'a> {
                 return Ok(());
             }
         }
-        let place = place.step(place.path.clone(), Step::Variant(by_role(self.side, both)[0].term, key));
+        let place = Rc::new(Place {
+            path: place.path.clone(),
+            case: case.or_else(|| place.case.clone()),
+            from: Some((Rc::clone(place), Step::Variant(by_role(self.side, both)[0].term, key))),
+        });
         if !is_listed {
             self.values(&place, both.map(|variant| variant.values.as_deref()))?;
         }
@@ -226,6 +259,17 @@ impl<'a> Differences<'a> {
             self.items(&place, both);
         }
         Ok(())
+    }
+}
+
+/// Says which variant a difference is in, unless several have it and it is listed once for them all.
+fn name_cases(differences: &mut [Difference]) {
+    let mut counts = FxHashMap::<String, usize>::default();
+    differences.iter().for_each(|it| *counts.entry(it.message.clone()).or_default() += 1);
+    for Difference { message, case, .. } in differences {
+        if let Some(case) = case.take().filter(|_| counts[message.as_str()] == 1) {
+            *message = format!("{message} (when {case})");
+        }
     }
 }
 

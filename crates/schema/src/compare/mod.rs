@@ -138,7 +138,7 @@ impl Judge<'_> {
     }
 
     fn change(&mut self, difference: Difference, is_safe: bool) -> Change {
-        let Difference { path, mut message, nature, guard } = difference;
+        let Difference { path, mut message, nature, guard, .. } = difference;
         let focus = guard.filter(|_| !is_safe).map(|guard| receiver_view(self.side).refuses(guard));
         let witness = focus.map_or(Err(Lack::Impossible), |focus| self.witness(Some(focus)));
         let bump = match (&witness, nature) {

@@ -20,7 +20,8 @@ const PARSE_COST: usize = 100;
 const SEARCH_COST: usize = 2_000;
 const FAILED_SEARCH_COST: usize = 200_000;
 /// Witnesses are drawn from these if they can be: they read well, and all engines agree on them.
-const PLAIN_ALPHABETS: [&str; 2] = ["^[a-z0-9]+$", "^[!-~]+$"];
+/// They disagree on a line break at the very end, so the last has none there.
+const PLAIN_ALPHABETS: [&str; 3] = ["^[a-z0-9]+$", "^[!-~]+$", r"^[\n -~]*[ -~]$"];
 
 /// Patterns in the syntax of the `regex` crate.
 #[derive(Clone, Default)]
@@ -50,6 +51,7 @@ impl Solver {
         if let Ok(found) = self.pick(facts, fitted) {
             return Ok(found);
         }
+        let mut nearest = String::new();
         // Each round adds a kind of constraint, so that a plain case needs only a small automaton.
         for round in 0..3 {
             match round {
@@ -71,9 +73,12 @@ impl Solver {
                     return Ok(found);
                 }
             }
+            nearest = shortest;
         }
-        let assorted = ["", "a", "A", "0", " ", "Aa0!Aa0!Aa0!"].into_iter();
-        self.pick(facts, assorted.flat_map(|text| stretched(text, *lengths.start()))).or(Err(Lack::Undecided))
+        // What is left is a pattern that no automaton runs, such as one that refuses a final `-`.
+        let assorted = ["", "a", "A", "0", " ", "Aa0!Aa0!Aa0!"].map(str::to_owned).into_iter();
+        let guesses = assorted.chain(neighbours(&nearest));
+        self.pick(facts, guesses.flat_map(|text| stretched(&text, *lengths.start()))).or(Err(Lack::Undecided))
     }
 
     /// `^(?=A)(?!B)C` as "matches `^A`, not `^B`, and `^C`", each of which an automaton can run.
@@ -145,6 +150,13 @@ fn counted(lengths: &RangeInclusive<usize>) -> String {
     let least = LONGEST_COUNTED.min(*lengths.start());
     let most = if *lengths.end() > LONGEST_COUNTED { String::new() } else { lengths.end().to_string() };
     format!("^(?s:.){{{least},{most}}}$")
+}
+
+/// The text with one of the characters that patterns tend to single out, at either end or inside.
+fn neighbours(text: &str) -> impl Iterator<Item = String> {
+    "aA0-_./ "
+        .chars()
+        .flat_map(move |it| [format!("{text}{it}"), format!("{it}{text}"), format!("{text}{it}{it}{text}")])
 }
 
 /// The text, brought up to a length by repeating one of its characters, or all of it.
