@@ -133,3 +133,12 @@ fn a_shallow_clone_is_told_how_to_fetch_the_base() {
     Outcome::of(isolated("git", scratch.outer.path()).args(clone)).exits(0);
     scratch.run(&["-C", "../shallow", "diff", "--base", "HEAD~1"]).exits(2).says("fetch-depth: 0");
 }
+
+#[test]
+fn a_manifest_that_no_longer_parses_is_not_read_as_an_empty_one() {
+    let scratch = with_weather();
+    edit(&scratch, MANIFEST, "kelvin]", "kelvin");
+    let expected =
+        ["its manifest cannot be read, so the change could not be proved safe", "`skill.yaml` changed"];
+    assert_eq!(messages(&scratch.report(&DIFF)["skills"][0]["changes"]), expected);
+}

@@ -110,6 +110,12 @@ impl SkillDiff {
         let (skill, status, mut changes) = match (old, new) {
             (Some(old), Some(new)) => {
                 let mut changes = changes::between(&old.spec, &new.spec);
+                if old.spec.is_callable() && is_unreadable(new) && !is_unreadable(old) {
+                    // The fields that did not load would read as dropped. What it gained still counts.
+                    changes.retain(|change| is_new_power(change) && change.path != "sensitive");
+                    let message = "its manifest cannot be read, so the change could not be proved safe";
+                    changes.insert(0, whole(Bump::Major, message));
+                }
                 changes.extend(edited_files(old, new).map(|message| whole(Bump::Patch, &message)));
                 (new, Status::Changed, changes)
             }
@@ -162,6 +168,11 @@ impl SkillDiff {
             (None, None) => String::new(),
         }
     }
+}
+
+/// Whether a skill's manifest gave nothing at all, as after a slip in its YAML.
+fn is_unreadable(skill: &Skill) -> bool {
+    skill.declared.is_empty() && skill.findings.iter().any(|finding| finding.rule == "manifest-invalid")
 }
 
 pub(crate) fn is_new_power(change: &Change) -> bool {
