@@ -255,6 +255,13 @@ impl<'a> Constraints<'a> {
         }
     }
 
+    /// Whether a number is said to be an integer at times, or to have the range of a 64-bit one.
+    pub fn expects_integers(&self) -> bool {
+        let range = self.range();
+        (range.exceeds_double && !range.exceeds_64_bits)
+            || self.keyword("type").flat_map(|kinds| list(Some(kinds))).any(|kind| kind == "integer")
+    }
+
     /// For the field or enum member that has these constraints.
     pub fn doc(&self) -> Doc {
         let mut doc = Doc {

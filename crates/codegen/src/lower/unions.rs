@@ -119,9 +119,9 @@ impl<'a> Lowerer<'a, '_> {
             let kinds = constraints.likely_kinds();
             cases.has_any |= kinds == Kinds::ALL;
             cases.has_null |= kinds.meets(Kinds::NULL);
-            // Fractions stand for all numbers.
-            let covered =
-                if kinds.meets(Kinds::FRACTION) { Kinds::NULL | Kinds::INTEGER } else { Kinds::NULL };
+            // Fractions stand for all numbers, unless the schema expects integers that a double may round.
+            let is_float = kinds.meets(Kinds::FRACTION) && !constraints.expects_integers();
+            let covered = if is_float { Kinds::NULL | Kinds::INTEGER } else { Kinds::NULL };
             for kind in (kinds & !covered).each() {
                 let mut case = constraints.clone();
                 case.kinds = kind;

@@ -99,8 +99,8 @@ impl Dialect for Rust {
         }
         let uses_macro = match &definition.shape {
             Shape::Object(_, extra) => *extra == Extra::Refused,
-            Shape::Alias(_) => false,
-            _ => !derives_serde,
+            Shape::Enum(_) | Shape::Sequence(_) => true,
+            Shape::Alias(_) | Shape::Union(_) => false,
         };
         if uses_macro
             || view.extra_decoder.is_some()

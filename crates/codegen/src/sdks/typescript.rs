@@ -132,7 +132,11 @@ impl Dialect for TypeScript {
             Shape::Object(..) => return,
             Shape::Enum(members) => members.iter().map(|member| literal(&member.value)).collect(),
             Shape::Union(variants) => {
-                variants.iter().map(|variant| self.spell(module, &variant.kind)).collect()
+                // An integer is spelled `number` too.
+                let has_integer = variants.iter().any(|variant| matches!(variant.kind, Type::Integer(_)));
+                let kinds = variants.iter().map(|variant| &variant.kind);
+                let kinds = kinds.filter(|kind| !(has_integer && **kind == Type::Number));
+                kinds.map(|kind| self.spell(module, kind)).collect()
             }
             Shape::Alias(kind) => vec![self.spell(module, kind)],
             Shape::Sequence(sequence) => {
