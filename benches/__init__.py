@@ -1,0 +1,1 @@
+"""Times Skillquay beside its peers. `benches/run` starts it."""
