@@ -145,5 +145,7 @@ fn is_base64(byte: u8) -> bool {
 
 /// A character of a token or of a name.
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+    let is_within = |byte: u8, first: u8, count: u8| byte.wrapping_sub(first) < count;
+    // With `|` in place of `||` there is no branch, so loops over this are vectorised.
+    is_within(byte | 0x20, b'a', 26) | is_within(byte, b'0', 10) | is_within(byte, b'-', 2) | (byte == b'_')
 }

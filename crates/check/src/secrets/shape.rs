@@ -80,20 +80,46 @@ static BY_FIRST_BYTE: LazyLock<[Vec<&Shape>; 128]> = LazyLock::new(|| {
 /// The tokens in `text` that have a provider's shape.
 pub(super) fn find_tokens(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();
-    let mut start = 0;
-    while start + SHORTEST <= text.len() {
-        // Reading a window from its end rules out most of it after a few bytes.
-        let tail = span_back(text, start + SHORTEST, SHORTEST, is_word);
-        if tail < SHORTEST {
-            start += SHORTEST - tail;
-            continue;
-        }
+    let mut from = 0;
+    while let Some(start) = next_run(text.as_bytes(), from) {
         let end = start + span(text, start, usize::MAX, is_word);
         let secret = token_in_run(text, start, end);
-        start = secret.as_ref().map_or(end, |secret| secret.range.end.max(end));
+        from = secret.as_ref().map_or(end, |secret| secret.range.end.max(end));
         found.extend(secret);
     }
     found
+}
+
+/// Where the next [`SHORTEST`] token characters in a row start.
+///
+/// Every byte of every file passes through here, so it is written without a branch for each byte,
+/// in a form that the compiler vectorises.
+fn next_run(bytes: &[u8], from: usize) -> Option<usize> {
+    const WINDOW: usize = u64::BITS as usize;
+    // Multiplying by this moves the lowest bit of each of eight bytes into the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let starts_in = |window: &[u8; WINDOW]| {
+        let mut flags = [0; WINDOW];
+        for (flag, byte) in flags.iter_mut().zip(window) {
+            *flag = u8::from(is_word(*byte));
+        }
+        let groups =
+            flags.as_chunks().0.iter().map(|group| u64::from_le_bytes(*group).wrapping_mul(GATHER) >> 56);
+        let bits = groups.rev().fold(0, |bits, group| bits << 8 | group);
+        [1, 2, 4, 8, SHORTEST - 16].iter().fold(bits, |bits, shift| bits & bits >> shift)
+    };
+    (from..bytes.len()).step_by(WINDOW - SHORTEST + 1).find_map(|offset| {
+        let rest = &bytes[offset..];
+        let starts = rest.first_chunk().map_or_else(
+            || {
+                let mut padded = [0; WINDOW];
+                padded[..rest.len()].copy_from_slice(rest);
+                starts_in(&padded)
+            },
+            starts_in,
+        );
+        (starts != 0).then(|| offset + starts.trailing_zeros() as usize)
+    })
 }
 
 fn token_in_run(text: &str, start: usize, end: usize) -> Option<Secret> {
@@ -151,5 +177,20 @@ impl Infixed {
             range: start..start + run.len(),
             evidence: Evidence::Shape,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_found_at_any_offset_and_only_at_full_length() {
+        for gap in 0..200 {
+            let before: String = "abcdefghij_0.4-6789 ".chars().cycle().take(gap).chain(['"']).collect();
+            let with = |length| format!("{before}{}", "Z".repeat(length));
+            assert_eq!(next_run(with(SHORTEST).as_bytes(), 0), Some(gap + 1));
+            assert_eq!(next_run(with(SHORTEST - 1).as_bytes(), 0), None);
+        }
     }
 }

@@ -76,18 +76,26 @@ pub(super) fn in_skill(skill: &Skill) -> Vec<(Place, Run)> {
 
 /// The worst run of each line.
 fn runs(text: &str) -> Vec<Run> {
-    if text.is_ascii() {
-        return Vec::new();
-    }
     let mut found = Vec::new();
-    let mut offset = 0;
-    for line in text.split_inclusive('\n') {
-        if let Some(run) = (!line.is_ascii()).then(|| worst_run(line)).flatten() {
-            found.push(Run { range: offset + run.range.start..offset + run.range.end, ..run });
+    let mut end = 0;
+    while let Some(at) = next_invisible(text, end) {
+        let start = text[..at].rfind('\n').map_or(0, |index| index + 1);
+        end = text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
+        if let Some(run) = worst_run(&text[start..end]) {
+            found.push(Run { range: start + run.range.start..start + run.range.end, ..run });
         }
-        offset += line.len();
     }
     found
+}
+
+/// Skips ASCII a block at a time, since most text is little else.
+fn next_invisible(text: &str, from: usize) -> Option<usize> {
+    const BLOCK: usize = 64;
+    let blocks = text.as_bytes()[from..].chunks(BLOCK).zip((from..).step_by(BLOCK));
+    blocks.filter(|(block, _)| !block.is_ascii()).find_map(|(block, offset)| {
+        let (start, end) = (text.ceil_char_boundary(offset), text.ceil_char_boundary(offset + block.len()));
+        text[start..end].find(is_invisible).map(|index| start + index)
+    })
 }
 
 fn worst_run(line: &str) -> Option<Run> {
