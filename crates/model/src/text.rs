@@ -14,13 +14,22 @@ pub fn near_miss<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Op
         4..=8 => 1,
         _ => 2,
     };
+    // An edit adds or removes at most two letters, which rules out most words at little cost.
+    let own_letters = letters(word);
     known
         .into_iter()
         .filter(|candidate| *candidate != word && candidate.len().abs_diff(word.len()) <= 3)
+        .filter(|candidate| (letters(candidate) ^ own_letters).count_ones() as usize <= 2 * allowed)
         .map(|candidate| (strsim::osa_distance(&folded, &fold(candidate)), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// One bit for each ASCII letter that a word holds.
+fn letters(word: &str) -> u32 {
+    let lower = word.bytes().map(|byte| byte.to_ascii_lowercase());
+    lower.filter(u8::is_ascii_lowercase).fold(0, |bits, letter| bits | 1 << (letter - b'a'))
 }
 
 /// A form of `name` that is safe in a git tag, a URL and a file name.
