@@ -19,8 +19,11 @@ const TOKEN_STACK: usize = BRACKET_STACK / 3;
 /// be unreasonably large, or the brackets alone show that the text is far too deep.
 pub(super) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Option<T> {
     let (mut needed, mut open, mut in_word) = (1 << 20, 0_usize, false);
-    if stacker::remaining_stack().is_some_and(|room| room.saturating_sub(needed) / BRACKET_STACK > text.len())
-    {
+    // Counting tokens is slow, so first see whether there is room were every byte one.
+    let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(needed);
+    let brackets = || text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{' | b'<' | b'`')).count();
+    let spare = room.saturating_sub(text.len().saturating_mul(TOKEN_STACK)) / BRACKET_STACK;
+    if spare > text.len() || (spare > 0 && spare > brackets()) {
         return Some(parse());
     }
     for byte in text.bytes() {
