@@ -167,6 +167,10 @@ fn join_contract(skill: &mut Skill, type_findings: Vec<Finding>) {
             }
         }
     }
+    // Nothing reads these again, and they would be a fifth of a large project's memory.
+    if let Some(signature) = signature {
+        (signature.input, signature.output) = Default::default();
+    }
 }
 
 fn join_scope(skill: &mut Skill) {

@@ -93,6 +93,7 @@ pub struct Skill {
     /// The parts of a declared contract that a `$ref` drew from other files, by JSON pointer.
     pub referenced: Vec<(Field, String, Place)>,
     pub instructions: Option<Document>,
+    /// Its two schemas are null here: the contract is in `spec`.
     pub signature: Option<Signature>,
     pub uses: Vec<Use>,
     pub imports: Vec<Import>,
