@@ -68,7 +68,7 @@ pub async fn apply(store: &Store, mut batch: Batch) -> Result<u64> {
         limits: batch.limits.clone(),
     });
     head.revision += u64::from(makes_revision);
-    if store.commit(batch.base, &head, record.as_ref(), &unstored).await? {
+    if store.commit(batch.base, &head, record.as_ref(), unstored).await? {
         return Ok(head.revision);
     }
     repeated(store, &batch).await

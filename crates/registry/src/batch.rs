@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use skillquay_model::config::Limits;
 
 use crate::{Entry, FORMAT, Id, Live, Withdrawals};
@@ -23,6 +25,7 @@ pub struct Batch {
     pub actor: String,
     /// For a rollback, the revision that it restores.
     pub restores: Option<u64>,
+    #[serde(deserialize_with = "in_parallel")]
     pub register: Vec<Entry>,
     /// Entries that the registry already holds, and that go live again.
     pub revive: Vec<Id>,
@@ -32,6 +35,14 @@ pub struct Batch {
     pub limits: BTreeMap<String, Limits>,
     /// These are merged into the source's withdrawals.
     pub withdrawals: Withdrawals,
+}
+
+/// Building the entries' schemas is most of the cost of a large batch.
+fn in_parallel<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Entry>, D::Error> {
+    let texts = Vec::<Box<RawValue>>::deserialize(deserializer)?;
+    let entries: serde_json::Result<_> =
+        texts.par_iter().map(|text| serde_json::from_str(text.get())).collect();
+    entries.map_err(serde::de::Error::custom)
 }
 
 impl Batch {

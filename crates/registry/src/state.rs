@@ -1,7 +1,7 @@
 //! One revision in full: what a router serves.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use anyhow::{Context, Result};
 use skillquay_model::config::Limits;
@@ -21,9 +21,10 @@ impl Store {
     /// The live revision. An entry that `previous` holds is not read again, and keeps its `Arc`.
     pub async fn state(&self, previous: &State) -> Result<State> {
         let head = self.head().await?;
-        let known: HashMap<_, _> = previous
-            .entries
+        let written = std::mem::take(&mut *self.just_written.lock().unwrap_or_else(PoisonError::into_inner));
+        let known: HashMap<_, _> = written
             .iter()
+            .chain(&previous.entries)
             .map(|entry| ((&entry.spec.name, &entry.version, &entry.digest, &entry.source), entry))
             .collect();
         let mut state = State { revision: head.revision, ..State::default() };

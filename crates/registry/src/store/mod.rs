@@ -4,6 +4,7 @@ mod redis;
 mod sqlite;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ::redis::aio::ConnectionManager;
 use anyhow::{Context, Result, ensure};
@@ -26,7 +27,11 @@ type Rows = Vec<(String, Vec<u8>)>;
 
 /// Clones share their connections.
 #[derive(Clone)]
-pub struct Store(Backend);
+pub struct Store {
+    backend: Backend,
+    /// The entries of the last batch, kept so that a router need not read back what it has just written.
+    pub(crate) just_written: Arc<Mutex<Vec<Arc<Entry>>>>,
+}
 
 #[derive(Clone)]
 enum Backend {
@@ -37,7 +42,7 @@ enum Backend {
 /// Calls the method of the same name on whichever backend the store has.
 macro_rules! forward {
     ($store:expr, $method:ident($($argument:expr),*)) => {
-        match &$store.0 {
+        match &$store.backend {
             Backend::Sqlite(backend) => backend.$method($($argument),*).await,
             Backend::Redis(backend) => backend.$method($($argument),*).await,
         }
@@ -58,7 +63,7 @@ impl Store {
         match url.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase()).as_deref() {
             None => Self::sqlite(Path::new(url)).await,
             Some("redis" | "rediss" | "valkey" | "valkeys" | "redis+unix" | "valkey+unix") => {
-                Self(Backend::Redis(Box::new(Redis::open(url).await?))).with_known_format().await
+                Self::with_known_format(Backend::Redis(Box::new(Redis::open(url).await?))).await
             }
             Some(_) => {
                 let help = "use `redis://HOST`, `rediss://HOST`, `valkey://HOST` or `sqlite:PATH`";
@@ -69,19 +74,20 @@ impl Store {
 
     /// Opens a SQLite store, making the file and its folder if need be.
     pub async fn sqlite(path: &Path) -> Result<Self> {
-        Self(Backend::Sqlite(Sqlite::open(path).await?)).with_known_format().await
+        Self::with_known_format(Backend::Sqlite(Sqlite::open(path).await?)).await
     }
 
-    async fn with_known_format(self) -> Result<Self> {
-        if self.number("format").await? > u64::from(FORMAT) {
+    async fn with_known_format(backend: Backend) -> Result<Self> {
+        let store = Self { backend, just_written: Arc::default() };
+        if store.number("format").await? > u64::from(FORMAT) {
             return Err(Failure::new("a newer Skillquay wrote this store", "upgrade Skillquay").into());
         }
-        Ok(self)
+        Ok(store)
     }
 
     /// Under Redis, a connection that no bundle holds up. Start each key with [`REDIS_PREFIX`].
     pub fn redis(&self) -> Option<ConnectionManager> {
-        match &self.0 {
+        match &self.backend {
             Backend::Sqlite(_) => None,
             Backend::Redis(redis) => Some(redis.quick.clone()),
         }
@@ -128,7 +134,7 @@ impl Store {
         base: u64,
         head: &Head,
         record: Option<&Record>,
-        entries: &[Entry],
+        entries: Vec<Entry>,
     ) -> Result<bool> {
         let meta = vec![
             ("format".to_owned(), FORMAT.to_string().into_bytes()),
@@ -137,14 +143,15 @@ impl Store {
         ];
         let log =
             record.into_iter().map(|record| Ok((record.revision.to_string(), serde_json::to_vec(record)?)));
-        let entries =
-            entries.par_iter().map(|entry| Ok((entry.id().to_string(), serde_json::to_vec(entry)?)));
-        let writes = vec![
-            (ENTRIES, entries.collect::<Result<_>>()?),
-            (LOG, log.collect::<Result<_>>()?),
-            (META, meta),
-        ];
-        forward!(self, commit(base, writes))
+        let rows = entries.par_iter().map(|entry| Ok((entry.id().to_string(), serde_json::to_vec(entry)?)));
+        let writes =
+            vec![(ENTRIES, rows.collect::<Result<_>>()?), (LOG, log.collect::<Result<_>>()?), (META, meta)];
+        let is_written = forward!(self, commit(base, writes))?;
+        if is_written {
+            *self.just_written.lock().unwrap_or_else(PoisonError::into_inner) =
+                entries.into_iter().map(Arc::new).collect();
+        }
+        Ok(is_written)
     }
 
     /// Sets a value outside any revision. A namespace is meant for a few small values, such as caller keys.
