@@ -18,6 +18,28 @@ fn a_plain_ship_leaves_git_as_it_was() {
 }
 
 #[test]
+fn the_sdks_are_generated_again_whenever_they_would_differ() {
+    const MODULE: &str = ".skillquay/sdk/typescript/src/skills/clock.ts";
+    let scratch = Scratch::new();
+    let generates = || scratch.report(&["ship"]).get("generated").is_some();
+    scratch.write("skills/clock/handler.py", handler("", "noon"));
+    assert!(generates());
+    scratch.write("skills/clock/handler.py", handler("", "midnight"));
+    assert!(!generates());
+
+    scratch.write("skills/clock/handler.py", handler("zone: str", "midnight"));
+    assert!(generates() && scratch.read(MODULE).contains("zone"));
+    scratch.write(MODULE, scratch.read(MODULE).replace("zone", "edited"));
+    assert!(generates() && scratch.read(MODULE).contains("zone"));
+    std::fs::remove_file(scratch.root.join(".skillquay/sdk/python/pyproject.toml")).unwrap();
+    assert!(generates());
+    scratch.write("templates/typescript/skill.ts.hbs", "// Our own.\n");
+    assert!(generates() && scratch.read(MODULE).contains("Our own"));
+    scratch.write("deploy.yaml", "codegen: {typescript: {package: other}}\n");
+    assert!(generates());
+}
+
+#[test]
 fn it_works_without_git_and_goes_on_working_with_it() {
     let scratch = Scratch::without_git();
     scratch.write("skills/clock/handler.py", handler("", "noon"));

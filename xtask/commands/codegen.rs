@@ -33,7 +33,8 @@ fn language_parser() -> impl TypedValueParser<Value = Language> {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
-    let options = Options { languages: args.languages, out: args.out, check: args.check };
+    let options =
+        Options { languages: args.languages, out: args.out, check: args.check, skip_if_current: false };
     let project = context.project()?;
     let outcome = generate(context, project, &versions::plan(project, None)?, &options)?;
     context::print(&describe(&context.root, &outcome, options.check));

@@ -42,8 +42,8 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
 
 fn ship(context: &Context, args: &Args, run: &mut Run) -> Result<Report> {
     summary::print_findings(run, args.format);
-    let sdks =
-        (!args.dry_run).then(|| codegen::generate(context, &run.project, &run.units, &Options::default()));
+    let options = Options { skip_if_current: true, ..Options::default() };
+    let sdks = (!args.dry_run).then(|| codegen::generate(context, &run.project, &run.units, &options));
     let tags = progress::during("Releasing", || run.release())?;
     let mut report = progress::during("Deploying", || run.deploy(args.force))?;
     report.tags = tags;

@@ -11,6 +11,7 @@ use crate::lower::lower;
 use crate::names::Identity;
 use crate::output::{Changes, Generated, Plan};
 use crate::render::{Lowered, module_path, render};
+use crate::stamp::Stamp;
 use crate::targets::{Target, outside, targets};
 use crate::{Api, Language, exports};
 
@@ -22,6 +23,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Only compare; write nothing.
     pub check: bool,
+    /// Do nothing, and give no `changes`, if no skill, setting or generated file has changed since the last such run.
+    pub skip_if_current: bool,
 }
 
 #[derive(Debug)]
@@ -43,6 +46,11 @@ pub struct LeftOut {
 pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -> Result<Outcome> {
     let targets = targets(root, config, options)?;
     let (apis, left_out) = usable(apis);
+    let stamp =
+        (options.skip_if_current && !options.check).then(|| Stamp::of(root, &targets, &apis)).flatten();
+    if stamp.as_ref().is_some_and(Stamp::is_current) {
+        return Ok(Outcome { skills: apis.len(), left_out, changes: Vec::new() });
+    }
     let identities = Identity::distinct(apis.iter().map(|api| api.spec.name.as_str()));
     let mut skills = Vec::new();
     if targets.iter().any(|target| matches!(target.language, Language::Sdk(_))) {
@@ -59,6 +67,7 @@ pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -
     if !options.check {
         plans.par_iter().try_for_each(Plan::apply)?;
     }
+    stamp.iter().for_each(Stamp::save);
     let changes =
         plans.into_iter().zip(targets).map(|(plan, target)| plan.into_changes(target.language, target.out));
     Ok(Outcome { skills: apis.len(), left_out, changes: changes.collect() })

@@ -12,6 +12,7 @@ mod names;
 mod output;
 mod render;
 mod sdks;
+mod stamp;
 mod targets;
 mod text;
 mod types;

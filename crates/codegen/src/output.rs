@@ -71,8 +71,9 @@ impl Plan {
             fs::create_dir_all(folder).with_context(|| failed(folder))?;
         }
         self.remove.iter().try_for_each(|path| fs::remove_file(path).with_context(|| failed(path)))?;
+        // Threads would only wait for each other at the folder's lock.
         self.write
-            .par_iter()
+            .iter()
             .try_for_each(|file| fs::write(&file.path, &file.text).with_context(|| failed(&file.path)))
     }
 

@@ -80,6 +80,11 @@ pub fn module_path(sdk: Sdk, target: &Target) -> PathBuf {
     path_of(&<dyn Dialect>::of(sdk).table().module, target, "skill")
 }
 
+/// Where the files that are rendered once for the package go.
+pub fn package_paths(sdk: Sdk, target: &Target) -> impl Iterator<Item = PathBuf> {
+    <dyn Dialect>::of(sdk).table().package.iter().map(|template| path_of(template, target, ""))
+}
+
 fn path_of(template: &Template, target: &Target, module: &str) -> PathBuf {
     target
         .out

@@ -8,6 +8,7 @@ use skillquay_model::{Failure, STATE_DIR, paths};
 
 use crate::{DEFAULT_PACKAGE, Language, Options, Sdk};
 
+#[derive(Debug)]
 pub struct Target {
     pub language: Language,
     /// A folder, or for an export the file itself.
