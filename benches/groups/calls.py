@@ -1,6 +1,5 @@
 """Calls through the router. The CPU time is that of the router and its sandboxed workers together."""
 
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 from benches import echo, servers
 from benches.bench import LARGE, PEERS, Bench
 from benches.load import MOST_CALLS, in_turn, load, loads, mcp
-from benches.measure import ENVIRONMENT, Command, alone
+from benches.measure import Command, alone
 from benches.servers import HOST, Server
 from benches.table import Row
 
@@ -76,9 +75,8 @@ def memory(router: Server) -> Row:
 
 
 def cold_start(bench: Bench, router: Server) -> Row:
-    # A version manager's `python3` is a slow script, so the baseline runs the interpreter behind it.
-    python = subprocess.check_output(["python3", "-c", "import sys; print(sys.executable)"], env=ENVIRONMENT, text=True)
     in_turn(router, [echo.call()])
     ours = in_turn(router, map(echo.call, COLD))
-    theirs = alone(Command([python.strip(), "-c", "import json"], bench.folder()))
+    # The same interpreter, without a version manager's script or the start-up hooks of global packages.
+    theirs = alone(Command([sys.executable, "-c", "import json"], bench.folder()))
     return Row("The first call of a Python skill", ours, '`python3 -c "import json"`', theirs, limit=2)

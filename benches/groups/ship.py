@@ -1,10 +1,11 @@
 """`ship`: previews, a first release, and one change in a repository with a long history of tags."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benches.bench import LARGE, Bench, append, commit, first_handler, git, remove
-from benches.measure import alone, side_by_side
+from benches.measure import Command, Cost, alone, side_by_side
 from benches.table import Row
 
 SHIP = "ship --env production"
@@ -26,14 +27,16 @@ def run(bench: Bench) -> Iterator[Row]:
         release_everything(bench, folder)
     bench.skillquay(SHIP, folder).timed()
     git(folder, "gc --quiet")
-    case = f"`{SHIP}`, one change, {len(git(folder, 'tag').splitlines()):,} tags"
+    case = f"`{SHIP}`, {len(git(folder, 'tag').splitlines()):,} tags, one change"
     yield one_change(bench, folder, case)
+    yield one_change(bench, folder, f"{case} to a contract", in_contract=True)
 
     remote = bench.folder()
     git(folder, "clone --quiet --bare .", remote)
     git(folder, "remote add origin", remote)
     git(folder, "fetch --quiet origin")
     yield one_change(bench, folder, f"{case}, with a remote")
+    yield Row("Of that, git's own: `git push` of one tag, both ends", push(folder, remote))
 
 
 def release_everything(bench: Bench, folder: Path) -> None:
@@ -44,14 +47,22 @@ def release_everything(bench: Bench, folder: Path) -> None:
     bench.skillquay("release", folder).timed()
 
 
-def one_change(bench: Bench, folder: Path, case: str) -> Row:
+def one_change(bench: Bench, folder: Path, case: str, in_contract: bool = False) -> Row:
     handler, has_remote = first_handler(folder), bool(git(folder, "remote"))
 
     def change() -> None:
-        append(handler, "# Changed.\n")
+        text = handler.read_text()
+        output = f"(TypedDict):\n    extra_{len(text)}: int\n"
+        handler.write_text(text.replace("(TypedDict):\n", output) if in_contract else f"{text}# Changed.\n")
         commit(folder)
         if has_remote:
             git(folder, "push --quiet origin main")
 
     ours, check = side_by_side(bench.skillquay(SHIP, folder, change), bench.skillquay("check", folder))
     return Row(case, ours, "a full `check`", check, limit=2)
+
+
+def push(folder: Path, remote: Path) -> Cost:
+    git(folder, "tag --annotate --message Probe probe")
+    undo = partial(git, remote, "update-ref -d refs/tags/probe")
+    return alone(Command(["git", "push", "origin", "refs/tags/probe"], folder, reset=undo))
