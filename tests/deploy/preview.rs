@@ -23,12 +23,16 @@ fn the_sdks_are_generated_again_whenever_they_would_differ() {
     let scratch = Scratch::new();
     let generates = || scratch.report(&["ship"]).get("generated").is_some();
     scratch.write("skills/clock/handler.py", handler("", "noon"));
+    scratch.write("skills/other/handler.py", handler("", "noon"));
     assert!(generates());
     scratch.write("skills/clock/handler.py", handler("", "midnight"));
     assert!(!generates());
 
     scratch.write("skills/clock/handler.py", handler("zone: str", "midnight"));
     assert!(generates() && scratch.read(MODULE).contains("zone"));
+    scratch
+        .run(&["codegen", "--check", "--out", &scratch.root.join(".skillquay/sdk").to_string_lossy()])
+        .exits(0);
     scratch.write(MODULE, scratch.read(MODULE).replace("zone", "edited"));
     assert!(generates() && scratch.read(MODULE).contains("zone"));
     std::fs::remove_file(scratch.root.join(".skillquay/sdk/python/pyproject.toml")).unwrap();

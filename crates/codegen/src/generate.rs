@@ -23,7 +23,7 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Only compare; write nothing.
     pub check: bool,
-    /// Do nothing, and give no `changes`, if no skill, setting or generated file has changed since the last such run.
+    /// Render only what may have changed since the last such run. If that is nothing, `changes` is empty.
     pub skip_if_current: bool,
 }
 
@@ -48,17 +48,19 @@ pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -
     let (apis, left_out) = usable(apis);
     let stamp =
         (options.skip_if_current && !options.check).then(|| Stamp::of(root, &targets, &apis)).flatten();
-    if stamp.as_ref().is_some_and(Stamp::is_current) {
+    let current = stamp.as_ref().and_then(Stamp::current);
+    if current.as_ref().is_some_and(|current| !current.contains(&false)) {
         return Ok(Outcome { skills: apis.len(), left_out, changes: Vec::new() });
     }
     let identities = Identity::distinct(apis.iter().map(|api| api.spec.name.as_str()));
     let mut skills = Vec::new();
     if targets.iter().any(|target| matches!(target.language, Language::Sdk(_))) {
         let prefixes = identities.iter().map(|identity| identity.pascal.as_str()).collect();
-        let lowered = apis.par_iter().zip(&identities).map(|(api, identity)| Lowered {
+        let lowered = apis.par_iter().zip(&identities).enumerate().map(|(index, (api, identity))| Lowered {
             api: *api,
             identity,
             types: lower(api, &identity.pascal, &prefixes),
+            is_current: current.as_ref().is_some_and(|current| current[index]),
         });
         skills = lowered.collect();
     }
@@ -107,7 +109,10 @@ fn plan(root: &Path, target: &Target, apis: &[Api], skills: &[Lowered]) -> Resul
     let plan = match target.language {
         Language::Sdk(sdk) => {
             let module = module_path(sdk, target);
-            Plan::new(render(root, sdk, target, skills)?, module.parent().zip(module.extension()))
+            // If any module is current then no skill has left, and what is not rendered must stay.
+            let is_whole = !skills.iter().any(|skill| skill.is_current);
+            let modules = module.parent().zip(module.extension()).filter(|_| is_whole);
+            Plan::new(render(root, sdk, target, skills)?, modules)
         }
         Language::OpenApi => export(exports::openapi_at(apis, target.call_path.as_deref())),
         Language::OpenAi => export(exports::openai_tools(apis)),

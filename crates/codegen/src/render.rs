@@ -20,6 +20,8 @@ pub struct Lowered<'a> {
     pub api: Api<'a>,
     pub identity: &'a Identity,
     pub types: Types,
+    /// Whether its modules on disk are known to be right, and so need no rendering.
+    pub is_current: bool,
 }
 
 #[derive(Serialize)]
@@ -55,12 +57,16 @@ pub fn render(root: &Path, sdk: Sdk, target: &Target, skills: &[Lowered]) -> Res
     };
     let module = |skill: &Lowered| {
         let view = skill_view(dialect, &skill.api, skill.identity, &skill.types, target.call_path.as_deref());
+        if skill.is_current {
+            return Ok((None, view));
+        }
         let data = handlebars::Context::wraps(module_view(dialect, &view, &skill.types))?;
         let file = run(&table.module, &view.module, &data)?;
-        anyhow::Ok((Generated { text: dialect.finish(file.text), ..file }, view))
+        anyhow::Ok((Some(Generated { text: dialect.finish(file.text), ..file }), view))
     };
     let has_calls = skills.iter().any(|skill| skill.api.spec.can_execute());
-    let (mut files, skills): (Vec<_>, Vec<_>) = skills.par_iter().map(module).collect::<Result<_>>()?;
+    let (modules, skills): (Vec<_>, Vec<_>) = skills.par_iter().map(module).collect::<Result<_>>()?;
+    let mut files: Vec<_> = modules.into_iter().flatten().collect();
     let package = PackageView {
         package: &target.package,
         import_name: &import_name,

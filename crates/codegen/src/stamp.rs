@@ -1,9 +1,10 @@
-//! Tells that a run would change nothing, without rendering a file.
+//! Tells which skills' modules a run would leave as they are, without rendering them.
 //!
-//! A stamp is a hash of all that a run reads, and of the size and time of each file that it wrote.
-//! One that is lost or unreadable only costs a full run.
+//! A stamp has a line for what all modules depend on, one for the size and time of the files that
+//! were written, and one for each skill. A stamp that is lost or unreadable only costs a full run.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -16,7 +17,8 @@ use crate::{Api, Language};
 pub struct Stamp<'a> {
     file: PathBuf,
     targets: &'a [Target],
-    inputs: String,
+    shared: String,
+    skills: Vec<String>,
 }
 
 impl<'a> Stamp<'a> {
@@ -24,27 +26,32 @@ impl<'a> Stamp<'a> {
         let hash = |api: &Api| {
             serde_json::to_vec(&(api.spec, version::series(api.version))).map(|it| sha256_hex(&it))
         };
-        let skills: String = apis.par_iter().map(hash).collect::<Result<_, _>>().ok()?;
+        let skills = apis.par_iter().map(hash).collect::<Result<_, _>>().ok()?;
         let templates =
             targets.iter().flat_map(|target| files_in(&root.join("templates").join(target.language.name())));
         // The program stands for the built-in templates and all the rest of the generator.
         let sources = states(templates.chain([std::env::current_exe().ok()?]).collect());
+        // The names in one skill's module avoid those of every other skill.
+        let names: Vec<_> = apis.iter().map(|api| &api.spec.name).collect();
+        let shared = sha256_hex(format!("{sources}{targets:?}{names:?}").as_bytes());
         let file = skillquay_repo::state_dir(root).ok()?.join("codegen.stamp");
-        Some(Self { file, targets, inputs: sha256_hex(format!("{skills}{sources}{targets:?}").as_bytes()) })
+        Some(Self { file, targets, shared, skills })
     }
 
-    pub fn is_current(&self) -> bool {
-        let is_plain = self.file.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-        let saved = is_plain.then(|| fs::read_to_string(&self.file).ok()).flatten();
-        saved.is_some_and(|saved| saved.strip_prefix(&self.inputs).is_some_and(|rest| rest == self.outputs()))
+    /// For each skill, whether its modules are current. There is no answer if more than skills has changed.
+    pub fn current(&self) -> Option<Vec<bool>> {
+        self.file.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
+        let saved = fs::read_to_string(&self.file).ok()?;
+        let mut lines = saved.lines();
+        let is_intact = lines.next()? == self.shared && lines.next()? == self.outputs();
+        is_intact.then(|| self.skills.iter().map(|skill| lines.next() == Some(skill.as_str())).collect())
     }
 
     pub fn save(&self) {
+        let text = format!("{}\n{}\n{}", self.shared, self.outputs(), self.skills.join("\n"));
         // Removing it first keeps the write from following a symlink.
         let _ = fs::remove_file(&self.file);
-        let text = [self.inputs.as_str(), &self.outputs()].concat();
-        let _ = fs::File::create_new(&self.file)
-            .and_then(|mut file| std::io::Write::write_all(&mut file, text.as_bytes()));
+        let _ = fs::File::create_new(&self.file).and_then(|mut file| file.write_all(text.as_bytes()));
     }
 
     fn outputs(&self) -> String {
