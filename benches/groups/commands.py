@@ -14,7 +14,7 @@ from benches.table import Row
 def run(bench: Bench) -> Iterator[Row]:
     large, small = session(bench, bench.clone(bench.generated(LARGE))), session(bench, bench.own_skills())
     for (name, many), (_, few) in zip(large, small, strict=True):
-        yield Row(f"`{name}`, {LARGE:,} skills", many, "9 skills", few)
+        yield Row(f"`{name}`, {LARGE:,} skills", many, "this project's skills", few)
     for line in ("--version", "explain secret", "completions bash"):
         yield Row(f"`{line}`", alone(bench.skillquay(line, bench.folder())))
 

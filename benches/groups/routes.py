@@ -31,4 +31,4 @@ def run(bench: Bench) -> Iterator[Row]:
             for router in (many, few):
                 in_turn(router, [request])
             ours, theirs = (in_turn(router, [request] * REPEATS) for router in (many, few))
-            yield Row(f"`{name}`, {LARGE:,} skills", ours, "10 skills", theirs)
+            yield Row(f"`{name}`, {LARGE:,} skills", ours, "this project's skills", theirs)
