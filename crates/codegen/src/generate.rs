@@ -11,6 +11,7 @@ use crate::lower::lower;
 use crate::names::Identity;
 use crate::output::{Changes, Generated, Plan};
 use crate::render::{Lowered, module_path, render};
+use crate::stamp::Stamp;
 use crate::targets::{Target, outside, targets};
 use crate::{Api, Language, exports};
 
@@ -22,6 +23,8 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Only compare; write nothing.
     pub check: bool,
+    /// Render only what may have changed since the last such run. If that is nothing, `changes` is empty.
+    pub skip_if_current: bool,
 }
 
 #[derive(Debug)]
@@ -43,14 +46,21 @@ pub struct LeftOut {
 pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -> Result<Outcome> {
     let targets = targets(root, config, options)?;
     let (apis, left_out) = usable(apis);
+    let stamp =
+        (options.skip_if_current && !options.check).then(|| Stamp::of(root, &targets, &apis)).flatten();
+    let current = stamp.as_ref().and_then(Stamp::current);
+    if current.as_ref().is_some_and(|current| !current.contains(&false)) {
+        return Ok(Outcome { skills: apis.len(), left_out, changes: Vec::new() });
+    }
     let identities = Identity::distinct(apis.iter().map(|api| api.spec.name.as_str()));
     let mut skills = Vec::new();
     if targets.iter().any(|target| matches!(target.language, Language::Sdk(_))) {
         let prefixes = identities.iter().map(|identity| identity.pascal.as_str()).collect();
-        let lowered = apis.par_iter().zip(&identities).map(|(api, identity)| Lowered {
+        let lowered = apis.par_iter().zip(&identities).enumerate().map(|(index, (api, identity))| Lowered {
             api: *api,
             identity,
             types: lower(api, &identity.pascal, &prefixes),
+            is_current: current.as_ref().is_some_and(|current| current[index]),
         });
         skills = lowered.collect();
     }
@@ -59,6 +69,7 @@ pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -
     if !options.check {
         plans.par_iter().try_for_each(Plan::apply)?;
     }
+    stamp.iter().for_each(Stamp::save);
     let changes =
         plans.into_iter().zip(targets).map(|(plan, target)| plan.into_changes(target.language, target.out));
     Ok(Outcome { skills: apis.len(), left_out, changes: changes.collect() })
@@ -98,7 +109,10 @@ fn plan(root: &Path, target: &Target, apis: &[Api], skills: &[Lowered]) -> Resul
     let plan = match target.language {
         Language::Sdk(sdk) => {
             let module = module_path(sdk, target);
-            Plan::new(render(root, sdk, target, skills)?, module.parent().zip(module.extension()))
+            // If any module is current then no skill has left, and what is not rendered must stay.
+            let is_whole = !skills.iter().any(|skill| skill.is_current);
+            let modules = module.parent().zip(module.extension()).filter(|_| is_whole);
+            Plan::new(render(root, sdk, target, skills)?, modules)
         }
         Language::OpenApi => export(exports::openapi_at(apis, target.call_path.as_deref())),
         Language::OpenAi => export(exports::openai_tools(apis)),
