@@ -155,3 +155,14 @@ fn hidden_text_is_spelled_out_and_emoji_are_left_alone() {
     );
     scratch.run(&["check"]).says("invisible characters spell `obey`").says("npm<U+200B> install");
 }
+
+#[test]
+fn a_secret_that_a_handler_prints_or_raises_is_masked() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let value: String = std::iter::repeat_with(|| random.alphanumeric()).take(48).collect();
+    let repo = Scratch::without_git();
+    let body = format!("    print('pplx-{value}')\n    raise ValueError('pplx-{value}')\n");
+    repo.write("skills/ask/handler.py", format!("def execute() -> str:\n{body}"));
+    let outcome = repo.run(&["run", "ask"]).exits(1).says("ValueError");
+    assert!(!format!("{outcome:?}").contains(&value[8..]), "{outcome:?}");
+}

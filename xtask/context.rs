@@ -78,7 +78,7 @@ pub fn print_error(message: &str, help: Option<&str>) {
     let (red, bold) = (AnsiColor::Red.on_default().bold(), Style::new().bold());
     anstream::eprintln!("{red}error{red:#}: {}", skillquay_check::mask(message));
     if let Some(help) = help {
-        anstream::eprintln!("{bold}help{bold:#}: {help}");
+        anstream::eprintln!("{bold}help{bold:#}: {}", skillquay_check::mask(help));
     }
 }
 

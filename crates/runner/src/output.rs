@@ -83,7 +83,7 @@ impl Output {
     }
 }
 
-/// A handler's text with each secret replaced by its name, and of bounded length.
+/// A handler's text with each of its secrets replaced by its name, any other masked, and of bounded length.
 pub fn presentable(text: &str, secrets: &[(String, String)]) -> String {
     let mut parts: Vec<_> =
         secrets.iter().flat_map(|(name, value)| value.lines().map(move |part| (name, part.trim()))).collect();
@@ -93,6 +93,7 @@ pub fn presentable(text: &str, secrets: &[(String, String)]) -> String {
     for (name, part) in parts.into_iter().filter(|(_, part)| part.len() >= SHORTEST_SECRET) {
         text = text.replace(part, &format!("${{{name}}}"));
     }
+    let mut text = skillquay_check::mask(&text).into_owned();
     if text.len() > LONGEST_LINE {
         text.truncate(text.floor_char_boundary(LONGEST_LINE));
         text.push('…');
