@@ -62,8 +62,10 @@ def main() -> None:
         print(f"### {name}\n\n{HEADER}", flush=True)
         with tempfile.TemporaryDirectory(prefix="skillquay-bench-") as scratch:
             bench = Bench(binary, arguments.shared.resolve(), repositories, Path(scratch), arguments.long)
+            above = None
             for row in GROUPS[name](bench):
-                print(row, flush=True)
+                print(row.markdown(above), flush=True)
+                above = row
                 if row.is_met is not None:
                     verdicts.append(row.is_met)
         print(flush=True)

@@ -31,11 +31,13 @@ class Row:
     def is_met(self) -> bool | None:
         return None if self.limit is None else self.figure <= self.limit
 
-    def __str__(self) -> str:
+    def markdown(self, above: "Row | None") -> str:
+        """A measurement that the row `above` shows is not repeated."""
+        ours = ["", ""] if above and above.cost is self.cost else [self.case, describe(self.cost)]
         beside = [describe(self.peer_cost), f"{self.figure:.3g} {self.by}"] if self.peer_cost else ["", ""]
         verdict = "met" if self.is_met else "**missed**"
         target = "" if self.limit is None else f"≤ {self.limit:g}{'' if self.peer_cost else ' MB'}: {verdict}"
-        return f"| {' | '.join([self.case, describe(self.cost), self.peer, *beside, target])} |"
+        return f"| {' | '.join([*ours, self.peer, *beside, target])} |"
 
 
 def describe(cost: Cost) -> str:

@@ -1,13 +1,19 @@
 """`codegen` on real tool schemas, beside the usual generator of each language."""
 
 import json
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from benches.bench import TOOLS, VENV, Bench, remove
-from benches.measure import Command, alone, side_by_side
+from benches.measure import ENVIRONMENT, Command, alone, side_by_side
 from benches.table import Row
+
+# Each peer gets its quickest options.
+JSON2TS = "--input tools.json --output tools.ts --unreachableDefinitions"
+DATAMODEL = "--input tools.json --input-file-type jsonschema --output tools.py --formatters builtin"
+TYPIFY = "typify --no-builder --output tools.rs tools.json"
 
 
 def write_skills(folder: Path, tools: list[dict[str, Any]]) -> None:
@@ -34,25 +40,33 @@ def one_document(tools: list[dict[str, Any]]) -> str:
     return json.dumps({"definitions": definitions})
 
 
-def run(bench: Bench) -> Iterator[Row]:
-    tools = [json.loads(line) for line in (bench.shared / "cases/tools.jsonl").read_text().splitlines()]
-    folder, work = bench.repository(lambda folder: write_skills(folder, tools)), bench.folder()
-    (work / "tools.json").write_text(one_document(tools))
+def taken_by(peer: Command, tools: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The tools on which a peer does not crash, found by halving."""
+    (peer.folder / "tools.json").write_text(one_document(tools))
+    if subprocess.run(peer.arguments, cwd=peer.folder, env=ENVIRONMENT, capture_output=True).returncode == 0:
+        return tools
+    half = len(tools) // 2
+    return taken_by(peer, tools[:half]) + taken_by(peer, tools[half:]) if half else []
 
-    def ours(language: str) -> Command:
+
+def run(bench: Bench) -> Iterator[Row]:
+    every = [json.loads(line) for line in (bench.shared / "cases/tools.jsonl").read_text().splitlines()]
+    work = bench.folder()
+
+    def ours(language: str, tools: list[dict[str, Any]]) -> Command:
+        folder = bench.repository(lambda folder: write_skills(folder, tools))
         return bench.skillquay(f"codegen --lang {language} --out {work}/sdk", folder, lambda: remove(work / "sdk"))
 
-    # Each peer gets its quickest options.
-    json2ts = "--input tools.json --output tools.ts --unreachableDefinitions"
-    datamodel = "--input tools.json --input-file-type jsonschema --output tools.py --formatters builtin"
-    typify = "typify --no-builder --output tools.rs tools.json"
-    peers = [
-        ("typescript", "json-schema-to-typescript", TOOLS / "node_modules/.bin/json2ts", json2ts, 0.1),
-        ("python", "datamodel-code-generator", VENV / "datamodel-codegen", datamodel, 0.1),
-        ("rust", "typify", TOOLS / "bin/cargo-typify", typify, 0.5),
-    ]
-    for language, name, program, line, limit in peers:
-        cost, theirs = side_by_side(ours(language), Command([program, *line.split()], work))
+    json2ts = Command([TOOLS / "node_modules/.bin/json2ts", *JSON2TS.split()], work)
+    datamodel = Command([VENV / "datamodel-codegen", *DATAMODEL.split()], work)
+    typify = Command([TOOLS / "bin/cargo-typify", *TYPIFY.split()], work)
+    for language, name, peer, tools, limit in [
+        ("typescript", "json-schema-to-typescript", json2ts, every, 0.1),
+        ("python", "datamodel-code-generator", datamodel, every, 0.1),
+        ("rust", "cargo-typify", typify, taken_by(typify, every), 0.5),
+    ]:
+        (work / "tools.json").write_text(one_document(tools))
+        cost, theirs = side_by_side(ours(language, tools), peer)
         yield Row(f"`codegen --lang {language}`, {len(tools)} tools", cost, name, theirs, "CPU", limit)
     for export in ("openapi", "openai", "anthropic"):
-        yield Row(f"`codegen --lang {export}`, {len(tools)} tools", alone(ours(export)))
+        yield Row(f"`codegen --lang {export}`, {len(every)} tools", alone(ours(export, every)))
