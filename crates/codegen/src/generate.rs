@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, to_writer_pretty};
 use skillquay_model::Config;
 
-use crate::lower::lower;
-use crate::names::Identity;
+use crate::exports::{OpenApi, Tools};
 use crate::output::{Changes, Generated, Plan};
-use crate::render::{Lowered, module_path, render};
-use crate::stamp::Stamp;
+use crate::stamp::{Known, Stamp};
 use crate::targets::{Target, outside, targets};
-use crate::{Api, Language, exports};
+use crate::{Api, Language, packages};
+
+const MAX_RESERVED: u64 = 1 << 29;
 
 #[derive(Debug, Default)]
 pub struct Options {
@@ -48,28 +48,25 @@ pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -
     let (apis, left_out) = usable(apis);
     let stamp =
         (options.skip_if_current && !options.check).then(|| Stamp::of(root, &targets, &apis)).flatten();
-    let current = stamp.as_ref().and_then(Stamp::current);
-    if current.as_ref().is_some_and(|current| !current.contains(&false)) {
+    let known = stamp.as_ref().and_then(Stamp::load);
+    if known.as_ref().is_some_and(|known| known.iter().all(|skill| skill.is_current)) {
         return Ok(Outcome { skills: apis.len(), left_out, changes: Vec::new() });
     }
-    let identities = Identity::distinct(apis.iter().map(|api| api.spec.name.as_str()));
-    let mut skills = Vec::new();
-    if targets.iter().any(|target| matches!(target.language, Language::Sdk(_))) {
-        let prefixes = identities.iter().map(|identity| identity.pascal.as_str()).collect();
-        let lowered = apis.par_iter().zip(&identities).enumerate().map(|(index, (api, identity))| Lowered {
-            api: *api,
-            identity,
-            types: lower(api, &identity.pascal, &prefixes),
-            is_current: current.as_ref().is_some_and(|current| current[index]),
-        });
-        skills = lowered.collect();
+    let mut known = known.unwrap_or_else(|| vec![Known::default(); apis.len()]);
+    let sdks: Vec<_> = targets.iter().filter_map(|target| Some((target.language.sdk()?, target))).collect();
+    let (packages, exports) = rayon::join(
+        || packages::plan(root, &sdks, &apis, &mut known),
+        // The SDKs come first among the targets.
+        || targets[sdks.len()..].par_iter().map(|target| plan_export(target, &apis)).collect::<Vec<_>>(),
+    );
+    let plans = packages?.into_iter().map(Ok).chain(exports).collect::<Result<Vec<_>>>()?;
+    for (plan, _) in plans.iter().zip(&targets).filter(|(_, target)| target.is_confined) {
+        confine(root, plan)?;
     }
-    let plans: Vec<_> = targets.par_iter().map(|target| plan(root, target, &apis, &skills)).collect();
-    let plans = plans.into_iter().collect::<Result<Vec<_>>>()?;
     if !options.check {
         plans.par_iter().try_for_each(Plan::apply)?;
     }
-    stamp.iter().for_each(Stamp::save);
+    stamp.iter().for_each(|stamp| stamp.save(&known));
     let changes =
         plans.into_iter().zip(targets).map(|(plan, target)| plan.into_changes(target.language, target.out));
     Ok(Outcome { skills: apis.len(), left_out, changes: changes.collect() })
@@ -101,31 +98,29 @@ fn fault(side: &str, schema: &Value) -> Option<String> {
     Some(format!("its schema is invalid at `{side}{pointer}`: {message}"))
 }
 
-fn plan(root: &Path, target: &Target, apis: &[Api], skills: &[Lowered]) -> Result<Plan> {
-    let export = |document: Value| {
-        let text = serde_json::to_string_pretty(&document)? + "\n";
-        Plan::new(vec![Generated { path: target.out.clone(), text }], None)
-    };
-    let plan = match target.language {
-        Language::Sdk(sdk) => {
-            let module = module_path(sdk, target);
-            // If any module is current then no skill has left, and what is not rendered must stay.
-            let is_whole = !skills.iter().any(|skill| skill.is_current);
-            let modules = module.parent().zip(module.extension()).filter(|_| is_whole);
-            Plan::new(render(root, sdk, target, skills)?, modules)
-        }
-        Language::OpenApi => export(exports::openapi_at(apis, target.call_path.as_deref())),
-        Language::OpenAi => export(exports::openai_tools(apis)),
-        Language::Anthropic => export(exports::anthropic_tools(apis)),
+fn plan_export(target: &Target, apis: &[Api]) -> Result<Plan> {
+    // The last one is about as long, and growing a buffer to that size would take twice the memory.
+    let last = target.out.metadata().map_or(0, |metadata| metadata.len().min(MAX_RESERVED)) as usize;
+    let mut text = Vec::with_capacity(last + last / 16);
+    match target.language {
+        Language::OpenAi => to_writer_pretty(&mut text, &Tools::OpenAi(apis)),
+        Language::Anthropic => to_writer_pretty(&mut text, &Tools::Anthropic(apis)),
+        _ => to_writer_pretty(&mut text, &OpenApi { apis, call_path: target.call_path.as_deref() }),
     }?;
-    if target.is_confined {
-        let inside = root.canonicalize()?;
-        for folder in plan.folders() {
-            let real = folder.ancestors().find_map(|folder| folder.canonicalize().ok());
-            if !real.is_some_and(|real| real.starts_with(&inside) && !real.starts_with(inside.join(".git"))) {
-                return Err(outside(&folder.strip_prefix(root).unwrap_or(folder).to_string_lossy()).into());
-            }
+    text.push(b'\n');
+    let mut plan = Plan::default();
+    plan.add(Generated { path: target.out.clone(), text: String::from_utf8(text)? })?;
+    Ok(plan)
+}
+
+/// Fails if a link leads the plan out of the repository.
+fn confine(root: &Path, plan: &Plan) -> Result<()> {
+    let inside = root.canonicalize()?;
+    for folder in plan.folders() {
+        let real = folder.ancestors().find_map(|folder| folder.canonicalize().ok());
+        if !real.is_some_and(|real| real.starts_with(&inside) && !real.starts_with(inside.join(".git"))) {
+            return Err(outside(&folder.strip_prefix(root).unwrap_or(folder).to_string_lossy()).into());
         }
     }
-    Ok(plan)
+    Ok(())
 }

@@ -29,6 +29,10 @@ impl Language {
         Self::Anthropic,
     ];
 
+    pub(crate) fn sdk(self) -> Option<Sdk> {
+        if let Self::Sdk(sdk) = self { Some(sdk) } else { None }
+    }
+
     /// As `--lang` and `deploy.yaml` spell it.
     pub fn name(self) -> &'static str {
         match self {

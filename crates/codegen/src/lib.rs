@@ -10,6 +10,7 @@ mod language;
 mod lower;
 mod names;
 mod output;
+mod packages;
 mod render;
 mod sdks;
 mod stamp;
@@ -18,7 +19,7 @@ mod text;
 mod types;
 
 pub use api::Api;
-pub use exports::{anthropic_tools, openai_tools, openapi, tool_input, tool_name, tool_names};
+pub use exports::{openapi, tool_input, tool_names};
 pub use generate::{LeftOut, Options, Outcome, generate};
 pub use language::{Language, Sdk};
 pub use output::Changes;

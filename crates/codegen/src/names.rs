@@ -94,7 +94,7 @@ pub fn import_name(package: &str) -> String {
 }
 
 /// The names that are taken in one scope.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scope {
     taken: FxHashSet<String>,
     /// The last number given to each name, so that many equal names do not take quadratic time.

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use skillquay_model::Failure;
 
@@ -15,10 +14,35 @@ use crate::{Language, MARKER};
 
 /// The marker counts only near the start, so that a file that merely quotes it is not ours.
 const MARKER_REACH: usize = 512;
+/// An export may have tens of megabytes, and is compared in pieces of this size.
+const CHUNK: usize = 32 * 1024;
 
 pub struct Generated {
     pub path: PathBuf,
     pub text: String,
+}
+
+impl Generated {
+    /// Nothing if the file is on disk as it is. Fails if the one that is there is not ours to replace.
+    pub fn if_different(self) -> Result<Option<Self>> {
+        let unreadable = || format!("cannot read `{}`", self.path.display());
+        let metadata = match fs::symlink_metadata(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Some(self)),
+            metadata => metadata.with_context(unreadable)?,
+        };
+        if metadata.is_file() {
+            if holds(&self.path, self.text.as_bytes()).with_context(unreadable)? {
+                return Ok(None);
+            }
+            // An interrupted run can leave an empty file, and replacing that loses nothing.
+            if metadata.len() == 0 || has_marker(&self.path) || has_marker(&note_of(&self.path)) {
+                return Ok(Some(self));
+            }
+        }
+        let message = format!("`{}` is in the way, and was not written by `codegen`", self.path.display());
+        let help = "move it or choose another `out`; to change a generated file, override its template in `templates/`";
+        Err(Failure::refusal(message, help).into())
+    }
 }
 
 /// How one language's files on disk differ from the generated ones, or did before they were written.
@@ -38,21 +62,39 @@ impl Changes {
     }
 }
 
+#[derive(Default)]
 pub struct Plan {
     write: Vec<Generated>,
     remove: Vec<PathBuf>,
 }
 
 impl Plan {
-    /// `modules` is the folder of the skills' modules, and their extension.
-    pub fn new(mut files: Vec<Generated>, modules: Option<(&Path, &OsStr)>) -> Result<Self> {
+    /// `files` are known to differ from those on disk.
+    pub fn writing(files: Vec<Generated>) -> Self {
+        Self { write: files, remove: Vec::new() }
+    }
+
+    /// Writes `file` unless it is there already.
+    pub fn add(&mut self, file: Generated) -> Result<()> {
         // A bare JSON array has no place for the marker, so a file beside it holds that.
-        let unmarked = files.iter().filter(|file| !is_marked(file.text.as_bytes()));
-        let notes = unmarked.map(|file| Generated { path: note_of(&file.path), text: format!("{MARKER}\n") });
-        files.extend(notes.collect::<Vec<_>>());
-        let remove = modules.map_or(Vec::new(), |(folder, extension)| leftovers(folder, extension, &files));
-        let differing = files.into_par_iter().map(|file| Ok(differs(&file)?.then_some(file)));
-        Ok(Self { write: differing.filter_map(Result::transpose).collect::<Result<_>>()?, remove })
+        let note = (!is_marked(file.text.as_bytes()))
+            .then(|| Generated { path: note_of(&file.path), text: format!("{MARKER}\n") });
+        for file in [file].into_iter().chain(note) {
+            self.write.extend(file.if_different()?);
+        }
+        Ok(())
+    }
+
+    /// Removes our files that share the folder and the extension of `module`, unless they have one of `stems`.
+    pub fn remove_others(&mut self, module: &Path, stems: FxHashSet<&OsStr>) {
+        let entries = module.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten();
+        let files = entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+        self.remove.extend(files.map(|entry| entry.path()).filter(|path| {
+            path.file_stem().is_some_and(|stem| !stems.contains(stem))
+                && path.extension() == module.extension()
+                && has_marker(path)
+        }));
+        self.remove.sort();
     }
 
     /// The folders that it writes to or removes from.
@@ -92,51 +134,27 @@ fn is_marked(content: &[u8]) -> bool {
 }
 
 fn has_marker(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|content| is_marked(&content))
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(MARKER_REACH as u64).read_to_end(&mut start)).is_ok()
+        && is_marked(&start)
 }
 
 fn note_of(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{}.generated", path.file_name().unwrap_or_default().display()))
 }
 
-/// Fails if the file that is there is not ours to replace.
-fn differs(file: &Generated) -> Result<bool> {
-    let unreadable = || format!("cannot read `{}`", file.path.display());
-    let metadata = match fs::symlink_metadata(&file.path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(true),
-        metadata => metadata.with_context(unreadable)?,
-    };
-    if metadata.is_file() {
-        let content = fs::read(&file.path).with_context(unreadable)?;
-        // A checkout may have turned LF into CRLF.
-        if content == file.text.as_bytes()
-            || content.iter().copied().filter(|byte| *byte != b'\r').eq(file.text.bytes())
-        {
-            return Ok(false);
+/// Whether a file holds `text`, though a checkout may have turned LF into CRLF.
+fn holds(path: &Path, mut text: &[u8]) -> io::Result<bool> {
+    let mut file = BufReader::with_capacity(CHUNK, File::open(path)?);
+    loop {
+        let chunk = file.fill_buf()?;
+        if chunk.is_empty() {
+            return Ok(text.is_empty());
         }
-        // An interrupted run can leave an empty file, and replacing that loses nothing.
-        if content.is_empty() || is_marked(&content) || has_marker(&note_of(&file.path)) {
-            return Ok(true);
-        }
+        let by_line = || chunk.split(|byte| *byte == b'\r').try_fold(text, <[u8]>::strip_prefix);
+        let Some(rest) = text.strip_prefix(chunk).or_else(by_line) else { return Ok(false) };
+        let length = chunk.len();
+        file.consume(length);
+        text = rest;
     }
-    let message = format!("`{}` is in the way, and was not written by `codegen`", file.path.display());
-    let help =
-        "move it or choose another `out`; to change a generated file, override its template in `templates/`";
-    Err(Failure::refusal(message, help).into())
-}
-
-fn leftovers(folder: &Path, extension: &OsStr, files: &[Generated]) -> Vec<PathBuf> {
-    let in_folder = files.iter().filter(|file| file.path.parent() == Some(folder));
-    let wanted: FxHashSet<_> = in_folder.filter_map(|file| file.path.file_name()).collect();
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .filter(|entry| {
-            !wanted.contains(entry.file_name().as_os_str())
-                && entry.file_type().is_ok_and(|kind| kind.is_file())
-        })
-        .map(|entry| entry.path())
-        .filter(|path| path.extension() == Some(extension) && has_marker(path))
-        .collect();
-    paths.sort();
-    paths
 }

@@ -16,13 +16,8 @@ use crate::targets::Target;
 use crate::types::Types;
 use crate::{Api, MARKER, Sdk};
 
-pub struct Lowered<'a> {
-    pub api: Api<'a>,
-    pub identity: &'a Identity,
-    pub types: Types,
-    /// Whether its modules on disk are known to be right, and so need no rendering.
-    pub is_current: bool,
-}
+/// Most modules fit in this many bytes.
+const USUAL_LENGTH: usize = 2048;
 
 #[derive(Serialize)]
 struct PackageView<'a> {
@@ -33,52 +28,62 @@ struct PackageView<'a> {
     skills: Vec<SkillView>,
 }
 
-pub fn render(root: &Path, sdk: Sdk, target: &Target, skills: &[Lowered]) -> Result<Vec<Generated>> {
-    let dialect = <dyn Dialect>::of(sdk);
-    let table = dialect.table();
-    let source = |template: &Template| format!("templates/{}/{}.hbs", target.language.name(), template.name);
-    let mut engine = Handlebars::new();
-    engine.set_strict_mode(true);
-    engine.register_escape_fn(handlebars::no_escape);
-    for template in table.package.iter().chain([&table.module]) {
-        let own = own_template(root, &source(template))?;
-        let text =
-            own.as_deref().unwrap_or(template.source).trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        engine
-            .register_template_string(template.name, text)
-            .map_err(|error| broken(&source(template), error))?;
-    }
-    let import_name = import_name(&target.package);
-    let run = |template: &Template, module: &str, data: &handlebars::Context| {
-        let mut text = header(template.path).into_bytes();
-        let rendered = engine.render_with_context_to_write(template.name, data, &mut text);
-        rendered.map_err(|error| broken(&source(template), error))?;
-        anyhow::Ok(Generated { path: path_of(template, target, module), text: String::from_utf8(text)? })
-    };
-    let module = |skill: &Lowered| {
-        let view = skill_view(dialect, &skill.api, skill.identity, &skill.types, target.call_path.as_deref());
-        if skill.is_current {
-            return Ok((None, view));
+pub struct Renderer<'a> {
+    dialect: &'static dyn Dialect,
+    target: &'a Target,
+    engine: Handlebars<'static>,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(root: &Path, sdk: Sdk, target: &'a Target) -> Result<Self> {
+        let dialect = <dyn Dialect>::of(sdk);
+        let mut engine = Handlebars::new();
+        engine.set_strict_mode(true);
+        engine.register_escape_fn(handlebars::no_escape);
+        for template in dialect.table().package.iter().chain([&dialect.table().module]) {
+            let source = source_of(template, target);
+            let own = own_template(root, &source)?;
+            let text = own.as_deref().unwrap_or(template.source).trim_start_matches('\u{feff}');
+            engine
+                .register_template_string(template.name, text.replace("\r\n", "\n"))
+                .map_err(|error| broken(&source, error))?;
         }
-        let data = handlebars::Context::wraps(module_view(dialect, &view, &skill.types))?;
-        let file = run(&table.module, &view.module, &data)?;
-        anyhow::Ok((Some(Generated { text: dialect.finish(file.text), ..file }), view))
-    };
-    let has_calls = skills.iter().any(|skill| skill.api.spec.can_execute());
-    let (modules, skills): (Vec<_>, Vec<_>) = skills.par_iter().map(module).collect::<Result<_>>()?;
-    let mut files: Vec<_> = modules.into_iter().flatten().collect();
-    let package = PackageView {
-        package: &target.package,
-        import_name: &import_name,
-        marker: MARKER,
-        has_calls,
-        skills,
-    };
-    let data = handlebars::Context::wraps(package)?;
-    files.extend(
-        table.package.par_iter().map(|template| run(template, "", &data)).collect::<Result<Vec<_>>>()?,
-    );
-    Ok(files)
+        Ok(Self { dialect, target, engine })
+    }
+
+    pub fn view(&self, api: &Api, identity: &Identity, types: &Types) -> SkillView {
+        skill_view(self.dialect, api, identity, types, self.target.call_path.as_deref())
+    }
+
+    pub fn module(&self, skill: &SkillView, types: &Types) -> Result<Generated> {
+        let data = handlebars::Context::wraps(module_view(self.dialect, skill, types))?;
+        let file = self.run(&self.dialect.table().module, &skill.module, &data)?;
+        Ok(Generated { text: self.dialect.finish(file.text), ..file })
+    }
+
+    /// The files that are rendered once for the package.
+    pub fn package(&self, skills: Vec<SkillView>) -> Result<Vec<Generated>> {
+        let data = handlebars::Context::wraps(PackageView {
+            package: &self.target.package,
+            import_name: &import_name(&self.target.package),
+            marker: MARKER,
+            has_calls: skills.iter().any(|skill| skill.callable),
+            skills,
+        })?;
+        self.dialect.table().package.par_iter().map(|template| self.run(template, "", &data)).collect()
+    }
+
+    fn run(&self, template: &Template, module: &str, data: &handlebars::Context) -> Result<Generated> {
+        let mut text = Vec::with_capacity(USUAL_LENGTH);
+        text.extend(header(template.path).bytes());
+        let rendered = self.engine.render_with_context_to_write(template.name, data, &mut text);
+        rendered.map_err(|error| broken(&source_of(template, self.target), error))?;
+        Ok(Generated { path: path_of(template, self.target, module), text: String::from_utf8(text)? })
+    }
+}
+
+fn source_of(template: &Template, target: &Target) -> String {
+    format!("templates/{}/{}.hbs", target.language.name(), template.name)
 }
 
 /// Where the module of some skill would go.

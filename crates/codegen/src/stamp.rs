@@ -14,6 +14,15 @@ use crate::render::{module_path, package_paths};
 use crate::targets::Target;
 use crate::{Api, Language};
 
+/// What the last run leaves known about a skill.
+#[derive(Clone, Default)]
+pub struct Known {
+    /// Whether its modules on disk are right, and so need no rendering.
+    pub is_current: bool,
+    /// A hash of what the packages' own templates were told of it.
+    pub listing: Option<u64>,
+}
+
 pub struct Stamp<'a> {
     file: PathBuf,
     targets: &'a [Target],
@@ -38,17 +47,24 @@ impl<'a> Stamp<'a> {
         Some(Self { file, targets, shared, skills })
     }
 
-    /// For each skill, whether its modules are current. There is no answer if more than skills has changed.
-    pub fn current(&self) -> Option<Vec<bool>> {
+    /// An entry for each skill. There is no answer if more than skills has changed.
+    pub fn load(&self) -> Option<Vec<Known>> {
         self.file.symlink_metadata().ok().filter(fs::Metadata::is_file)?;
         let saved = fs::read_to_string(&self.file).ok()?;
         let mut lines = saved.lines();
         let is_intact = lines.next()? == self.shared && lines.next()? == self.outputs();
-        is_intact.then(|| self.skills.iter().map(|skill| lines.next() == Some(skill.as_str())).collect())
+        let known = |skill: &String| {
+            let (hash, listing) = lines.next()?.split_once(' ')?;
+            Some(Known { is_current: hash == skill, listing: listing.parse().ok() })
+        };
+        is_intact.then(|| self.skills.iter().map(known).collect())?
     }
 
-    pub fn save(&self) {
-        let text = format!("{}\n{}\n{}", self.shared, self.outputs(), self.skills.join("\n"));
+    pub fn save(&self, known: &[Known]) {
+        let mut text = format!("{}\n{}\n", self.shared, self.outputs());
+        for (hash, known) in self.skills.iter().zip(known) {
+            text += &format!("{hash} {}\n", known.listing.unwrap_or_default());
+        }
         // Removing it first keeps the write from following a symlink.
         let _ = fs::remove_file(&self.file);
         let _ = fs::File::create_new(&self.file).and_then(|mut file| file.write_all(text.as_bytes()));

@@ -4,11 +4,12 @@
 use regex_syntax::hir::{Hir, HirKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
+use skillquay_model::paths;
 use skillquay_model::text::near_miss;
 
 use crate::Validator;
 use crate::kinds::Kinds;
-use crate::walk::{Holds, entries, escape, holds, list, locate, walk};
+use crate::walk::{Holds, entries, holds, list, locate, walk};
 use crate::words::{code, quote};
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
@@ -50,7 +51,7 @@ impl Checker<'_> {
             }
             Some(Holds::Named) => {
                 for (name, child) in entries(Some(value)) {
-                    let pointer = || format!("{}/{}", pointer(), escape(name));
+                    let pointer = || paths::pointer(&pointer(), name);
                     if keyword == "patternProperties" {
                         self.pattern(name, pointer);
                     }

@@ -19,6 +19,6 @@ pub use example::example;
 pub use faults::faults;
 pub use kinds::{Kinds, equal};
 pub use mismatches::mismatches;
-pub use normalize::normalize;
+pub use normalize::{normal_form, normalize};
 pub use validator::Validator;
-pub use walk::{children_mut, entries, escape, list, resolve, walk};
+pub use walk::{children_mut, entries, list, resolve, walk};

@@ -4,11 +4,11 @@
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
-use skillquay_model::Side;
 use skillquay_model::text::near_miss;
+use skillquay_model::{Side, paths};
 
 use crate::kinds::Kinds;
-use crate::walk::{entries, escape, list, locate};
+use crate::walk::{entries, list, locate};
 use crate::words::{code, member, quote, series, subject};
 
 /// How many references and combinators one position's schema is followed through.
@@ -105,7 +105,7 @@ impl<'a> Outline<'a> {
     fn property(&self, name: &str) -> Option<Node<'a>> {
         self.parts.iter().find_map(|part| {
             let schema = part.schema.get("properties")?.get(name)?;
-            Some(part.below(&format!("properties/{}", escape(name)), schema))
+            Some(part.below(&paths::pointer("properties", name), schema))
         })
     }
 

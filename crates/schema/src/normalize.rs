@@ -1,9 +1,12 @@
 //! Rewrites any draft, and OpenAPI's dialect, as JSON Schema 2020-12.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
+use skillquay_model::paths::pointer;
 
-use crate::walk::{Holds, Object, entries, escape, holds, list, locate, reference_to, walk};
+use crate::walk::{Holds, Object, entries, holds, list, locate, reference_to, walk};
 
 /// The keywords that say what a value must be without holding a subschema.
 const ASSERTIONS: &[&str] = &[
@@ -54,9 +57,17 @@ pub(crate) fn is_annotation(keyword: &str) -> bool {
 /// The same schema in draft 2020-12. It has no `$schema`, `$id` or anchor, `definitions` are
 /// `$defs`, and every `$ref` that resolves is a JSON pointer from the root.
 pub fn normalize(schema: &Value) -> Value {
+    normal_form(schema).into_owned()
+}
+
+/// As [`normalize`], but with no copy of a schema that is in that form already, as most are.
+pub fn normal_form(schema: &Value) -> Cow<'_, Value> {
     let dialect = schema.get("$schema").and_then(Value::as_str).unwrap_or_default();
     let mut rewriter =
         Rewriter { root: schema, is_legacy: dialect.contains("draft-0"), moves: FxHashMap::default() };
+    if rewriter.keeps(schema) {
+        return Cow::Borrowed(schema);
+    }
     let mut normal = rewriter.schema(schema, "", "");
     let mut references = Vec::new();
     walk(&normal, &mut |pointer, object| {
@@ -71,7 +82,7 @@ pub fn normalize(schema: &Value) -> Value {
             *slot = reference_to(moved).into();
         }
     }
-    normal
+    Cow::Owned(normal)
 }
 
 struct Rewriter<'a> {
@@ -82,6 +93,25 @@ struct Rewriter<'a> {
 }
 
 impl Rewriter<'_> {
+    /// Whether rewriting is sure to leave `schema` as it is.
+    fn keeps(&self, schema: &Value) -> bool {
+        let Some(object) = schema.as_object() else { return true };
+        let is_defined = |name: &str| {
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                && self.root["$defs"].get(name).is_some()
+        };
+        object.iter().all(|(keyword, value)| match holds(keyword, value) {
+            _ if keyword == "dependencies" || self.new_name(object, keyword) != Some(keyword) => false,
+            Some(Holds::One) => self.keeps(value),
+            Some(Holds::List) => list(Some(value)).iter().all(|child| self.keeps(child)),
+            Some(Holds::Named) => entries(Some(value)).all(|(_, child)| self.keeps(child)),
+            None if keyword == "$ref" => {
+                value.as_str().and_then(|text| text.strip_prefix("#/$defs/")).is_some_and(is_defined)
+            }
+            None => true,
+        })
+    }
+
     /// Copies into `$defs` a target that is in no place for a subschema, as OpenAPI's `components` are.
     fn adopt(&mut self, normal: &mut Value, target: &str, references: &mut Vec<(String, String)>) {
         let root = self.root;
@@ -91,7 +121,7 @@ impl Rewriter<'_> {
         while definitions.contains_key(&name) {
             name.push('_');
         }
-        let home = format!("/$defs/{}", escape(&name));
+        let home = pointer("/$defs", &name);
         let copy = self.schema(source, target, &home);
         walk(&copy, &mut |pointer, object| {
             let target = object.get("$ref").and_then(Value::as_str).and_then(|text| locate(root, text));
@@ -133,16 +163,16 @@ impl Rewriter<'_> {
 
     /// What a keyword is called in 2020-12, or `None` if it is dropped.
     fn new_name<'k>(&self, object: &Object, keyword: &'k str) -> Option<&'k str> {
-        let is_beside_reference = keyword != "$ref" && object.contains_key("$ref") && constrains(keyword);
-        if self.is_legacy && (is_beside_reference || LATER_KEYWORDS.contains(&keyword)) {
+        let is_beside_reference = || keyword != "$ref" && object.contains_key("$ref") && constrains(keyword);
+        if self.is_legacy && (is_beside_reference() || LATER_KEYWORDS.contains(&keyword)) {
             return None;
         }
-        let is_tuple = object.get("items").is_some_and(Value::is_array);
+        let is_tuple = || object.get("items").is_some_and(Value::is_array);
         match keyword {
             "$schema" | "$id" | "$anchor" | "$dynamicAnchor" | "$recursiveAnchor" | "nullable" => None,
             "exclusiveMinimum" | "exclusiveMaximum" if object[keyword].is_boolean() => None,
-            "items" if is_tuple => (!list(object.get("items")).is_empty()).then_some("prefixItems"),
-            "additionalItems" => is_tuple.then_some("items"),
+            "items" if is_tuple() => (!list(object.get("items")).is_empty()).then_some("prefixItems"),
+            "additionalItems" => is_tuple().then_some("items"),
             "definitions" if !object.contains_key("$defs") => Some("$defs"),
             "$dynamicRef" | "$recursiveRef" => Some("$ref"),
             _ => Some(keyword),
@@ -162,8 +192,7 @@ impl Rewriter<'_> {
                         "dependencies" => "dependentSchemas",
                         _ => name,
                     };
-                    let step = escape(key);
-                    let child = self.schema(child, &format!("{from}/{step}"), &format!("{to}/{name}/{step}"));
+                    let child = self.schema(child, &pointer(from, key), &pointer(&pointer(to, name), key));
                     if let Value::Object(group) = home.entry(name).or_insert_with(|| json!({})) {
                         group.insert(key.clone(), child);
                     }

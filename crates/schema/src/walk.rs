@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
+use skillquay_model::paths;
 
 pub(crate) type Object = Map<String, Value>;
 
@@ -45,11 +46,6 @@ pub fn entries(value: Option<&Value>) -> impl Iterator<Item = (&String, &Value)>
     value.and_then(Value::as_object).into_iter().flatten()
 }
 
-/// A key as one step of a JSON pointer.
-pub fn escape(key: &str) -> Cow<'_, str> {
-    if key.contains(['~', '/']) { key.replace('~', "~0").replace('/', "~1").into() } else { key.into() }
-}
-
 /// Visits the schema and every subschema that is an object, parents first, with its JSON pointer.
 /// References are not followed; definitions are visited where they stand.
 pub fn walk<'a>(schema: &'a Value, visit: &mut impl FnMut(&str, &'a Map<String, Value>)) {
@@ -63,7 +59,7 @@ fn walk_from<'a>(schema: &'a Value, pointer: &mut String, visit: &mut impl FnMut
     for (keyword, value) in object {
         let mut descend = |step: Option<&str>, child| {
             pointer.extend(["/", keyword]);
-            pointer.extend(step.into_iter().flat_map(|step| ["/", step]));
+            pointer.extend(step.map(|step| paths::pointer("", step)));
             walk_from(child, pointer, visit);
             pointer.truncate(length);
         };
@@ -75,7 +71,7 @@ fn walk_from<'a>(schema: &'a Value, pointer: &mut String, visit: &mut impl FnMut
                 }
             }
             Some(Holds::Named) => {
-                entries(Some(value)).for_each(|(name, child)| descend(Some(&escape(name)), child));
+                entries(Some(value)).for_each(|(name, child)| descend(Some(name), child));
             }
             None => {}
         }

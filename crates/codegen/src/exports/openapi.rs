@@ -1,7 +1,13 @@
 //! The OpenAPI 3.1 description of a router's calls.
 
+use std::collections::BTreeMap;
+use std::iter::once;
+
+use serde::Serialize;
+use serde::ser::{SerializeMap, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
-use skillquay_model::GENERATED_KEY;
+use skillquay_model::{GENERATED_KEY, Spec};
 use skillquay_schema::{Kinds, equal, list};
 
 use super::relocate::{Destination, edit, relocate};
@@ -30,63 +36,127 @@ const HEADERS: &[(&str, &str)] = &[
     ("X-Skill-Confirm", "The token of a `confirmation_required` error"),
 ];
 
-/// Describes a call for each skill that a router can execute, and the types of all. One skill may
-/// be given in several major versions.
-pub fn openapi(apis: &[Api]) -> Value {
-    openapi_at(apis, None)
+/// The document as compact JSON: a call for each skill that a router can execute, and the types of
+/// all. One skill may be given in several major versions.
+pub fn openapi(apis: &[Api]) -> Box<RawValue> {
+    to_raw_value(&OpenApi { apis, call_path: None }).expect("every key is a string")
 }
 
-/// The same for a router whose calls have another path: see [`Api::call_path`].
-pub fn openapi_at(apis: &[Api], call_path: Option<&str>) -> Value {
-    let (mut paths, mut schemas, mut scope) = (Map::new(), Map::new(), Scope::default());
-    schemas.insert(scope.claim("Error".into(), ""), error_schema());
-    let identities = Identity::distinct(apis.iter().map(|api| api.spec.name.as_str()));
-    for (api, identity) in apis.iter().zip(identities) {
-        let mut prefix = identity.pascal.clone();
-        prefix.retain(|char| char.is_ascii());
-        let [input, output] = [("Input", api.input()), ("Output", api.output())].map(|(side, schema)| {
-            let name = scope.claim(lead("Skill", format!("{prefix}{side}")), "");
-            let root = format!("{SCHEMAS}{name}");
-            let to = Destination { root: &root, folder: SCHEMAS, prefix: &name };
-            let (mut schema, mut targets) = relocate(schema, &to, &mut scope);
-            targets
-                .values_mut()
-                .chain([&mut schema])
-                .for_each(|schema| edit(schema, &mut drop_invalid_default));
-            schemas.insert(name, schema);
-            schemas.extend(targets);
-            content(&root)
-        });
-        if api.spec.can_execute() {
-            let call = operation(api, identity.camel(), input, output);
-            paths.insert(api.call_path(call_path), Value::from_iter([("post", call)]));
-        }
+pub struct OpenApi<'a> {
+    pub apis: &'a [Api<'a>],
+    /// For a router whose calls have another path: see [`Api::call_path`].
+    pub call_path: Option<&'a str>,
+}
+
+/// A JSON object whose entries are made as they are written.
+struct Entries<F>(F);
+
+impl<F: Fn() -> I, I: IntoIterator<Item = (K, V)>, K: Serialize, V: Serialize> Serialize for Entries<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0())
     }
-    let parameters = HEADERS.iter().map(|(name, description)| {
-        (
-            *name,
-            json!({"name": name, "in": "header", "description": description, "schema": {"type": "string"}}),
-        )
-    });
-    let responses = ERRORS.iter().map(|(_, code, description)| {
-        (*code, json!({"description": description, "content": content(&format!("{SCHEMAS}Error"))}))
-    });
-    let mut document = json!({
-        "openapi": "3.1.0",
-        GENERATED_KEY: MARKER,
-        "info": {"title": "Skills", "version": "1"},
-        "security": [{"bearer": []}],
-        "paths": {},
-        "components": {
-            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
-            "parameters": Value::from_iter(parameters),
-            "responses": Value::from_iter(responses),
-        },
-    });
-    // `json!` would copy these two.
-    document["paths"] = paths.into();
-    document["components"]["schemas"] = schemas.into();
-    document
+}
+
+impl Serialize for OpenApi<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut scope = Scope::default();
+        scope.claim("Error".into(), "");
+        let identities = Identity::distinct(self.apis.iter().map(|api| api.spec.name.as_str()));
+        let named = self.apis.iter().zip(identities).map(|(api, identity)| {
+            let prefix = identity.pascal.replace(|char: char| !char.is_ascii(), "");
+            let name = |side| scope.claim(lead("Skill", format!("{prefix}{side}")), "");
+            (api, identity, ["Input", "Output"].map(name))
+        });
+        let named: Vec<_> = named.collect();
+        let paths = Entries(|| {
+            named.iter().filter(|(api, ..)| api.spec.can_execute()).map(|(api, identity, sides)| {
+                (api.call_path(self.call_path), Call { post: operation(api.spec, identity.camel(), sides) })
+            })
+        });
+        let schemas = Entries(|| {
+            let mut scope = scope.clone();
+            let sides =
+                named.iter().flat_map(|(api, _, names)| names.iter().zip([api.input(), api.output()]));
+            let contracts = sides.flat_map(move |(name, schema)| components(name, schema, &mut scope));
+            once(("Error".to_owned(), error_schema())).chain(contracts)
+        });
+        let parameters = HEADERS.iter().map(|(name, description)| {
+            let schema = json!({"type": "string"});
+            (*name, json!({"name": name, "in": "header", "description": description, "schema": schema}))
+        });
+        let responses = ERRORS.iter().map(|(_, code, description)| {
+            (*code, json!({"description": description, "content": content("Error")}))
+        });
+        let components = Components {
+            security_schemes: json!({"bearer": {"type": "http", "scheme": "bearer"}}),
+            parameters: parameters.collect(),
+            responses: responses.collect(),
+            schemas,
+        };
+        let mut document = serializer.serialize_map(None)?;
+        document.serialize_entry("openapi", "3.1.0")?;
+        document.serialize_entry(GENERATED_KEY, MARKER)?;
+        document.serialize_entry("info", &json!({"title": "Skills", "version": "1"}))?;
+        document.serialize_entry("security", &json!([{"bearer": []}]))?;
+        document.serialize_entry("paths", &paths)?;
+        document.serialize_entry("components", &components)?;
+        document.end()
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Components<T> {
+    security_schemes: Value,
+    parameters: Value,
+    responses: Value,
+    schemas: T,
+}
+
+#[derive(Serialize)]
+struct Call<'a> {
+    post: Operation<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Operation<'a> {
+    operation_id: String,
+    summary: &'a str,
+    description: &'a str,
+    request_body: Part,
+    parameters: Vec<Part>,
+    responses: BTreeMap<&'static str, Part>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tags: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deprecated: Option<bool>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Part {
+    Reference {
+        #[serde(rename = "$ref")]
+        to: String,
+    },
+    Request {
+        required: bool,
+        content: Value,
+    },
+    Response {
+        description: &'static str,
+        content: Value,
+    },
+}
+
+/// One side of a contract under `name`, and the schemas that it refers to.
+fn components(name: &str, schema: &Value, scope: &mut Scope) -> Vec<(String, Value)> {
+    let to = Destination { root: &[SCHEMAS, name].concat(), folder: SCHEMAS, prefix: name };
+    let (schema, targets) = relocate(schema, &to, scope);
+    let mut all: Vec<_> = once((name.to_owned(), schema)).chain(targets).collect();
+    all.iter_mut().for_each(|(_, schema)| edit(schema, &mut drop_invalid_default));
+    all
 }
 
 /// Many contracts give a string the default `null`, and OpenAPI tools refuse a whole document for that.
@@ -100,32 +170,27 @@ fn drop_invalid_default(keywords: &mut Map<String, Value>) {
     }
 }
 
-fn content(reference: &str) -> Value {
-    json!({"application/json": {"schema": {"$ref": reference}}})
+fn content(schema: &str) -> Value {
+    json!({"application/json": {"schema": {"$ref": ([SCHEMAS, schema].concat())}}})
 }
 
-fn operation(api: &Api, id: String, input: Value, output: Value) -> Value {
-    let spec = api.spec;
-    let reference = |kind: &str, name: &str| json!({"$ref": format!("#/components/{kind}/{name}")});
+fn operation<'a>(spec: &'a Spec, id: String, [input, output]: &[String; 2]) -> Operation<'a> {
+    let reference =
+        |kind: &str, name: &str| Part::Reference { to: ["#/components/", kind, "/", name].concat() };
     let headers = HEADERS.iter().filter(|(name, _)| spec.sensitive || *name != "X-Skill-Confirm");
     let errors = ERRORS.iter().filter(|(status, ..)| spec.sensitive || *status != "428");
-    let success = ("200", json!({"description": "The skill's output", "content": output}));
-    let responses = errors.map(|(status, code, _)| (*status, reference("responses", code)));
-    let mut operation = json!({
-        "operationId": id,
-        "summary": spec.title.as_ref().unwrap_or(&spec.name),
-        "description": spec.description,
-        "requestBody": {"required": true, "content": input},
-    });
-    operation["parameters"] = headers.map(|(name, _)| reference("parameters", name)).collect();
-    operation["responses"] = std::iter::once(success).chain(responses).collect();
-    if !spec.tags.is_empty() {
-        operation["tags"] = json!(spec.tags);
+    let errors = errors.map(|(status, code, _)| (*status, reference("responses", code)));
+    let success = Part::Response { description: "The skill's output", content: content(output) };
+    Operation {
+        operation_id: id,
+        summary: spec.title.as_ref().unwrap_or(&spec.name),
+        description: &spec.description,
+        request_body: Part::Request { required: true, content: content(input) },
+        parameters: headers.map(|(name, _)| reference("parameters", name)).collect(),
+        responses: once(("200", success)).chain(errors).collect(),
+        tags: &spec.tags,
+        deprecated: spec.deprecated_at.as_ref().map(|_| true),
     }
-    if spec.deprecated_at.is_some() {
-        operation["deprecated"] = true.into();
-    }
-    operation
 }
 
 fn error_schema() -> Value {

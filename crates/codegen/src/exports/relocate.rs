@@ -26,16 +26,17 @@ pub struct Destination<'a> {
 
 /// A schema in normal form, and the schemas it refers to by their new names, which are ASCII.
 pub fn relocate(schema: &Value, to: &Destination, scope: &mut Scope) -> (Value, Map<String, Value>) {
-    let source = skillquay_schema::normalize(schema);
+    let source = skillquay_schema::normal_form(schema);
+    let source = source.as_ref();
     let mut targets: IndexMap<*const Value, (String, &Value)> = IndexMap::new();
-    targets.insert(&source, (String::new(), &source));
+    targets.insert(source, (String::new(), source));
     let mut moved = Vec::new();
     while let Some((name, target)) = targets.get_index(moved.len()).map(|(_, entry)| entry.clone()) {
         let mut copy = target.clone();
         edit(&mut copy, &mut |keywords| {
             keywords.retain(|keyword, _| !DROPPED.contains(&keyword.as_str()));
             let Some(Value::String(reference)) = keywords.get_mut("$ref") else { return };
-            let Some(target) = skillquay_schema::resolve(&source, reference) else { return };
+            let Some(target) = skillquay_schema::resolve(source, reference) else { return };
             let (name, _) = targets.entry(target).or_insert_with(|| {
                 let mut word = pascal(reference.rsplit('/').next().unwrap_or_default());
                 word.retain(|char| char.is_ascii());

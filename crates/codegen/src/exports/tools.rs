@@ -1,7 +1,7 @@
 //! Tool lists for the model APIs. Each refuses a whole request for one tool that it dislikes, so
 //! schemas are rewritten. A rewrite may accept more than the contract, which the router still enforces.
 
-use rayon::prelude::*;
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use skillquay_model::sha256_hex;
 
@@ -19,7 +19,7 @@ type Keywords = Map<String, Value>;
 
 /// A form of a skill's name that every model API and MCP client takes. Two names may share one:
 /// see [`tool_names`].
-pub fn tool_name(name: &str) -> String {
+fn tool_name(name: &str) -> String {
     let is_allowed = |char: char| char.is_ascii_alphanumeric() || char == '-';
     let mut tool: String = name.chars().map(|char| if is_allowed(char) { char } else { '_' }).collect();
     if !tool.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_') {
@@ -28,7 +28,7 @@ pub fn tool_name(name: &str) -> String {
     if tool.len() > MAX_NAME || !name.is_ascii() { with_digest(tool, name) } else { tool }
 }
 
-/// A distinct [`tool_name`] for each of some distinct names. One that needs no rewriting is kept.
+/// A distinct name that every model API takes for each of some distinct names. One that needs no rewriting is kept.
 pub fn tool_names(names: &[&str]) -> Vec<String> {
     let wanted: Vec<_> = names.iter().map(|name| tool_name(name)).collect();
     let mut uses = rustc_hash::FxHashMap::<&str, usize>::default();
@@ -74,6 +74,10 @@ fn flatten(schema: Value, definitions: &Keywords, steps: &mut usize) -> Option<K
     *steps -= 1;
     if names_type(&keywords, "object") == Some(false) {
         return None;
+    }
+    if !keywords.keys().any(|keyword| REFUSED_AT_ROOT.contains(&keyword.as_str())) {
+        keywords.entry("properties").or_insert_with(|| json!({}));
+        return Some(keywords);
     }
     let mut list = |keyword| match keywords.shift_remove(keyword) {
         Some(Value::Array(schemas)) => schemas,
@@ -182,27 +186,40 @@ fn move_refused_names(keywords: &mut Keywords) {
     }
 }
 
-fn tools(apis: &[Api], describe: impl Fn(Value, Value) -> Value + Sync) -> Value {
-    let names = tool_names(&apis.iter().map(|api| api.spec.name.as_str()).collect::<Vec<_>>());
-    let tool = |(api, name): (&Api, String)| {
-        Some(describe(json!({"name": name, "description": api.spec.description}), tool_input(api.input())?))
-    };
-    Value::Array(apis.par_iter().zip(names).filter_map(tool).collect())
+/// The `tools` of a request.
+pub enum Tools<'a> {
+    /// For Chat Completions.
+    OpenAi(&'a [Api<'a>]),
+    /// For Messages.
+    Anthropic(&'a [Api<'a>]),
 }
 
-/// The `tools` of a Chat Completions request.
-pub fn openai_tools(apis: &[Api]) -> Value {
-    tools(apis, |mut function, input| {
-        function["parameters"] = input;
-        Value::from_iter([("type", "function".into()), ("function", function)])
-    })
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Tool<'a> {
+    OpenAi { r#type: &'a str, function: Function<'a> },
+    Anthropic { name: String, description: &'a str, input_schema: Value },
 }
 
-/// The `tools` of a Messages request.
-pub fn anthropic_tools(apis: &[Api]) -> Value {
-    tools(apis, |mut tool, mut input| {
-        edit(&mut input, &mut move_refused_names);
-        tool["input_schema"] = input;
-        tool
-    })
+#[derive(Serialize)]
+struct Function<'a> {
+    name: String,
+    description: &'a str,
+    parameters: Value,
+}
+
+impl Serialize for Tools<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (Self::OpenAi(apis) | Self::Anthropic(apis)) = self;
+        let names = tool_names(&apis.iter().map(|api| api.spec.name.as_str()).collect::<Vec<_>>());
+        serializer.collect_seq(apis.iter().zip(names).filter_map(|(api, name)| {
+            let (description, mut input) = (&api.spec.description, tool_input(api.input())?);
+            if let Self::OpenAi(_) = self {
+                let function = Function { name, description, parameters: input };
+                return Some(Tool::OpenAi { r#type: "function", function });
+            }
+            edit(&mut input, &mut move_refused_names);
+            Some(Tool::Anthropic { name, description, input_schema: input })
+        }))
+    }
 }

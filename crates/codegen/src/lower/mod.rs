@@ -5,7 +5,6 @@ mod constraints;
 mod containers;
 mod unions;
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,11 +28,7 @@ pub fn lower(api: &Api, prefix: &str, prefixes: &FxHashSet<&str>) -> Types {
     let mut types = Types::default();
     for (side, word, schema) in [(Side::Input, "Input", api.input()), (Side::Output, "Output", api.output())]
     {
-        let schema = if has_dialect(schema) {
-            Cow::Owned(skillquay_schema::normalize(schema))
-        } else {
-            Cow::Borrowed(schema)
-        };
+        let schema = skillquay_schema::normal_form(schema);
         let mut lowerer = Lowerer {
             side,
             root: format!("{prefix}{word}"),
@@ -54,20 +49,6 @@ pub fn lower(api: &Api, prefix: &str, prefixes: &FxHashSet<&str>) -> Types {
         }
     }
     types
-}
-
-/// Whether the normal form could lower differently. For most schemas it cannot, which saves a copy.
-fn has_dialect(value: &Value) -> bool {
-    let is_special = |(key, value): (&String, &Value)| match key.as_str() {
-        "$schema" | "$ref" | "$dynamicRef" | "$recursiveRef" | "nullable" | "dependencies" => true,
-        "items" if value.is_array() => true,
-        _ => has_dialect(value),
-    };
-    match value {
-        Value::Object(entries) => entries.iter().any(is_special),
-        Value::Array(items) => items.iter().any(has_dialect),
-        _ => false,
-    }
 }
 
 enum Known {

@@ -12,7 +12,7 @@ use crate::names::{Identity, Scope, avoid, lead, pascal};
 use crate::text::{clean, quote};
 use crate::types::{Definition, Doc, Extra, Shape, Type, Types};
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 pub struct SkillView {
     /// A string literal.
     name: String,
@@ -21,7 +21,7 @@ pub struct SkillView {
     function: String,
     /// A string literal.
     path: String,
-    callable: bool,
+    pub callable: bool,
     input: String,
     output: String,
     doc: String,
