@@ -26,6 +26,7 @@ pub fn write_skills(scratch: &Scratch) {
             "someText": {"type": "string", "minLength": 1},
             "count": {"type": "integer", "format": "int64"},
             "note": {"type": ["string", "null"]},
+            "weights": {"type": "array", "items": {"type": ["number", "null"]}},
             "limit": {"type": "integer", "default": 10},
         },
         "required": ["someText"],

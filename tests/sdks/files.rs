@@ -50,6 +50,22 @@ fn a_change_to_one_skill_leaves_the_others_alone() {
 }
 
 #[test]
+fn ship_renders_only_what_changed_and_misses_nothing() {
+    let scratch = two_skills();
+    scratch.run(&["ship"]).exits(0);
+    // The first leaves the packages' own files as they are. The others add a type, and change a comment.
+    for change in [
+        json!({"input": {"properties": {"days": {"type": "integer"}}}}),
+        json!({"input": {"properties": {"unit": {"enum": ["C", "F"]}}}}),
+        json!({"description": "Quotes a share."}),
+    ] {
+        write_remote_skill(&scratch, "stocks", change);
+        scratch.run(&["ship"]).exits(0);
+        scratch.run(&["codegen", "--check"]).exits(0).says("python: 2 skills, up to date");
+    }
+}
+
+#[test]
 fn a_checkout_with_crlf_is_up_to_date_and_an_edit_is_not() {
     let scratch = generated(CONFIG);
     let index = scratch.read("sdk/src/index.ts");
@@ -66,6 +82,16 @@ fn a_removed_skills_module_goes_and_a_users_own_stays() {
     scratch.run(&["codegen"]).exits(0).says("1 removed");
     assert!(!scratch.root.join("sdk/src/skills/stocks.ts").exists());
     assert_eq!(scratch.read("sdk/src/skills/mine.ts"), "export {};\n");
+}
+
+#[test]
+fn no_sdk_is_started_for_no_skills_but_one_is_emptied() {
+    let scratch = generated(CONFIG);
+    scratch.git(&["rm", "-r", "--quiet", "skills"]);
+    scratch.run(&["codegen"]).exits(0).says("2 removed");
+    scratch.git(&["rm", "-r", "--force", "--quiet", "sdk"]);
+    scratch.run(&["codegen"]).exits(0);
+    assert!(!scratch.root.join("sdk").exists());
 }
 
 #[test]

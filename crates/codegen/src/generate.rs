@@ -44,8 +44,10 @@ pub struct LeftOut {
 /// Writes every wanted language for the callable ones of `apis`. If any file that is not ours is in
 /// the way, nothing is written.
 pub fn generate(root: &Path, config: &Config, apis: &[Api], options: &Options) -> Result<Outcome> {
-    let targets = targets(root, config, options)?;
+    let mut targets = targets(root, config, options)?;
     let (apis, left_out) = usable(apis);
+    // With nothing to call, a new SDK would be empty. One that is there still loses its last skill.
+    targets.retain(|target| !apis.is_empty() || options.out.is_some() || target.out.exists());
     let stamp =
         (options.skip_if_current && !options.check).then(|| Stamp::of(root, &targets, &apis)).flatten();
     let known = stamp.as_ref().and_then(Stamp::load);

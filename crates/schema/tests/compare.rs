@@ -87,6 +87,31 @@ fn definitions_that_double_at_each_level_are_decided() {
     assert_eq!(verdict(&compare(Side::Input, &with("integer"), &with("number"))), "minor");
 }
 
+#[test]
+fn long_chains_of_references_end_and_hide_no_break() {
+    let links: [fn(Value) -> Value; 5] = [
+        |next| next,
+        |next| json!({"items": next}),
+        |next| json!({"properties": {"next": next}, "required": ["next"]}),
+        |next| json!({"anyOf": [next, {"type": "null"}]}),
+        |next| json!({"not": {"not": next}}),
+    ];
+    for link in links {
+        let with = |leaf: &str| {
+            let level = |it: usize| (format!("d{it}"), link(json!({"$ref": format!("#/$defs/d{}", it + 1)})));
+            let last = ("d3000".to_owned(), json!({"type": leaf}));
+            json!({"$ref": "#/$defs/d0", "$defs": (0..3000).map(level).chain([last]).collect::<Map<_, _>>()})
+        };
+        assert!(compare(Side::Input, &with("number"), &with("integer"))[0].breaking);
+    }
+}
+
+#[test]
+fn a_limit_of_a_mebibyte_has_a_witness() {
+    let limited = json!({"type": "string", "maxLength": 1 << 20});
+    assert_eq!(verdict(&compare(Side::Input, &json!({"type": "string"}), &limited)), "breaks");
+}
+
 /// That 13 pigeons cannot sit in 12 holes takes any search of this kind exponential time to show.
 #[test]
 fn a_comparison_that_would_blow_up_ends_unproved() {

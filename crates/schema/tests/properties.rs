@@ -50,7 +50,7 @@ fn keywords(random: &mut Rng, depth: u32, may_recur: bool) -> Value {
         9 => pick(random, &[json!({"uniqueItems": true}), json!({"dependentRequired": {name: ["b"]}})]),
         10 => {
             if may_recur {
-                json!({"$ref": "#"})
+                json!({"$ref": pick(random, &["#", "#/$defs/one", "#/$defs/two"])})
             } else {
                 json!({"const": value(random, 0)})
             }
@@ -76,6 +76,36 @@ fn schema(random: &mut Rng, depth: u32, may_recur: bool) -> Value {
     groups.flat_map(|group| group.as_object().unwrap().clone()).collect()
 }
 
+/// A schema with two definitions, which may hold it and each other.
+fn document(random: &mut Rng, depth: u32) -> Value {
+    let mut root = schema(random, depth, false);
+    if random.u8(..4) == 0 {
+        root["$ref"] = "#/$defs/one".into();
+    }
+    root["$defs"] = json!({"one": schema(random, 1, false), "two": schema(random, 1, false)});
+    root
+}
+
+/// Replaces, adds or removes one part of a value.
+fn mutate(random: &mut Rng, whole: &mut Value, part: fn(&mut Rng) -> Value) {
+    let (index, goes_in) = (random.usize(..64), random.u8(..4) > 0);
+    match whole {
+        Value::Array(items) if goes_in && !items.is_empty() => {
+            let index = index % items.len();
+            mutate(random, &mut items[index], part);
+        }
+        Value::Object(members) if goes_in && !members.is_empty() => {
+            let index = index % members.len();
+            mutate(random, members.values_mut().nth(index).unwrap(), part);
+        }
+        Value::Array(items) if random.bool() => items.push(part(random)),
+        Value::Object(members) if random.bool() => {
+            _ = members.insert(pick(random, &NAMES).into(), part(random))
+        }
+        _ => *whole = part(random),
+    }
+}
+
 /// Adds, replaces or removes one keyword somewhere in the schema.
 fn edit(random: &mut Rng, schema: &mut Value) {
     let Some(object) = schema.as_object_mut() else { return };
@@ -84,7 +114,8 @@ fn edit(random: &mut Rng, schema: &mut Value) {
         let index = random.usize(..children.len());
         edit(random, children[index]);
     } else if !object.is_empty() && random.bool() {
-        object.shift_remove(&random.choice(object.keys().cloned().collect::<Vec<_>>()).unwrap());
+        let keywords: Vec<_> = object.keys().filter(|keyword| *keyword != "$defs").cloned().collect();
+        random.choice(keywords).and_then(|keyword| object.shift_remove(&keyword));
     } else {
         object.extend(keywords(random, 1, false).as_object().unwrap().clone());
     }
@@ -118,13 +149,14 @@ fn every_witness_is_confirmed_and_no_value_refutes_a_safe() {
     let (mut safe, mut witnessed, mut unproved) = (0, 0, 0);
     for seed in seeds() {
         let random = &mut Rng::with_seed(seed);
-        let old = schema(random, 2, false);
+        let old = document(random, 2 + u32::from(seed % 4 == 0));
         let mut new = old.clone();
         (0..random.usize(1..3)).for_each(|_| edit(random, &mut new));
         assert_eq!(faults(&new), [], "{new}");
         let side =
             if has_closed_record(&old) { Side::Input } else { pick(random, &[Side::Input, Side::Output]) };
         let (sender, receiver) = if side == Side::Input { (&old, &new) } else { (&new, &old) };
+        let mut sent = Vec::from_iter(example(sender));
         let [sender, strict_sender, receiver] =
             [sender, &rewritten(sender, close_records), receiver].map(|it| Validator::new(it).unwrap());
         let is_lost = |value: &Value| sender.is_valid(value) && !receiver.is_valid(value);
@@ -138,12 +170,15 @@ fn every_witness_is_confirmed_and_no_value_refutes_a_safe() {
             unproved += 1;
         } else {
             safe += 1;
-            let mut values = std::iter::repeat_with(|| value(random, 3)).take(400);
-            assert_eq!(
-                values.find(|value| is_lost(value) && strict_sender.is_valid(value)),
-                None,
-                "{context}"
-            );
+            // Small changes to what the sender accepts reach deeper than chance alone.
+            for _ in 0..400 {
+                let mut probe = random.choice(&sent).cloned().unwrap_or_default();
+                mutate(random, &mut probe, |random| value(random, 2));
+                if strict_sender.is_valid(&probe) {
+                    assert!(!is_lost(&probe), "{probe}\n{context}");
+                    sent.push(probe);
+                }
+            }
         }
     }
     let all = seeds().count();
@@ -155,7 +190,7 @@ fn an_example_is_valid_and_is_found_wherever_chance_finds_one() {
     let mut missed = 0;
     for seed in seeds() {
         let random = &mut Rng::with_seed(seed);
-        let schema = schema(random, 2, false);
+        let schema = document(random, 2);
         let validator = Validator::new(&schema).unwrap();
         match example(&schema) {
             Some(example) => assert_eq!(validator.explain(&example), None, "seed {seed}: {schema}"),
@@ -163,6 +198,30 @@ fn an_example_is_valid_and_is_found_wherever_chance_finds_one() {
         }
     }
     assert!(missed <= seeds().count() / 200, "{missed}");
+}
+
+/// `diff` compares whatever a branch holds, before `check` has refused it.
+#[test]
+fn a_damaged_schema_is_compared_to_an_end() {
+    let damage = |random: &mut Rng| match random.u8(..4) {
+        0 => value(random, 1),
+        1 => pick(random, &[json!(1e308), json!(-1e308), json!(5e-324), json!(u64::MAX), json!(i64::MIN)]),
+        2 => json!({"$ref": pick(random, &["#", "#/$defs/one", "#/$defs", "#/required/0", "#%", "x"])}),
+        _ => schema(random, 1, true),
+    };
+    for seed in seeds() {
+        let random = &mut Rng::with_seed(seed);
+        let old = document(random, 2);
+        let mut new = old.clone();
+        (0..random.usize(1..6)).for_each(|_| mutate(random, &mut new, damage));
+        let is_sound = faults(&new).is_empty();
+        for (side, sender, receiver) in [(Side::Input, &old, &new), (Side::Output, &new, &old)] {
+            for witness in compare(side, &old, &new).into_iter().filter_map(|change| change.witness) {
+                let accepts = |schema| Validator::new(schema).unwrap().is_valid(&witness);
+                assert!(!is_sound || (accepts(sender) && !accepts(receiver)), "seed {seed}\n{old}\n{new}");
+            }
+        }
+    }
 }
 
 fn reverse(schema: &mut Value) {
@@ -177,7 +236,7 @@ fn reverse(schema: &mut Value) {
 #[test]
 fn order_is_no_change_and_an_annotation_is_a_patch() {
     for seed in seeds() {
-        let old = schema(&mut Rng::with_seed(seed), 3, false);
+        let old = document(&mut Rng::with_seed(seed), 3);
         let mut new = old.clone();
         reverse(&mut new);
         assert_eq!(compare(Side::Input, &old, &new), [], "seed {seed}");

@@ -7,11 +7,21 @@ use super::constraints::{Constraints, Keywords};
 
 static ANYTHING: Value = Value::Bool(true);
 const ANNOTATIONS: &[&str] = &["title", "description", "default", "examples", "$comment"];
+/// Each branch rules out every other, which is quadratic.
+const MAX_EXCLUSIVE: usize = 32;
+
+fn has_only(keywords: &Keywords, known: &[&str]) -> bool {
+    keywords
+        .keys()
+        .all(|keyword| known.contains(&keyword.as_str()) || ANNOTATIONS.contains(&keyword.as_str()))
+}
 
 #[derive(Clone)]
 pub enum Choice<'a> {
     /// `anyOf` or `oneOf`.
     Among(Vec<&'a Value>),
+    /// A `oneOf` whose branches only require properties, as in "give either `id` or `slug`".
+    Exclusive(&'a [Value]),
     /// `if`, `then` and `else`.
     Condition(&'a Value, Option<&'a Value>, Option<&'a Value>),
     /// A property, and the list of names or the schema that its presence brings in.
@@ -19,10 +29,22 @@ pub enum Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
+    pub fn one_of(branches: &'a [Value]) -> Self {
+        let only_requires = |branch: &Value| {
+            let is_test = |keywords| has_only(keywords, &["type", "required"]);
+            branch.get("required").is_some() && branch.as_object().is_some_and(is_test)
+        };
+        if branches.len() <= MAX_EXCLUSIVE && branches.iter().all(only_requires) {
+            return Self::Exclusive(branches);
+        }
+        Self::Among(branches.iter().collect())
+    }
+
     /// A place in the document that no other choice has.
     pub fn origin(&self) -> Option<&'a Value> {
         match self {
             Self::Among(branches) => branches.first().copied(),
+            Self::Exclusive(branches) => branches.first(),
             Self::Condition(origin, ..) | Self::Dependency(_, origin) => Some(origin),
         }
     }
@@ -43,6 +65,16 @@ impl<'a> Constraints<'a> {
         let mut branches = match choice {
             Choice::Among(schemas) => {
                 schemas.iter().map(|schema| with(self.clone(), &[Some(schema)])).collect()
+            }
+            Choice::Exclusive(schemas) => {
+                let branch = |schema| {
+                    let mut branch = with(self.clone(), &[Some(schema)]);
+                    for other in schemas.iter().filter(|other| !std::ptr::eq(*other, schema)) {
+                        branch.refuse(other);
+                    }
+                    branch
+                };
+                schemas.iter().map(branch).collect()
             }
             Choice::Condition(test, then, otherwise) => {
                 let mut failed = self.clone();
@@ -75,11 +107,7 @@ impl<'a> Constraints<'a> {
             self.kinds = if *schema == true { Kinds::NONE } else { self.kinds };
             return true;
         };
-        let has_only = |known: &[&str]| {
-            keywords
-                .keys()
-                .all(|keyword| known.contains(&keyword.as_str()) || ANNOTATIONS.contains(&keyword.as_str()))
-        };
+        let has_only = |known: &[&str]| has_only(keywords, known);
         let kinds = keywords.get("type").map_or(Kinds::ALL, Kinds::of_type);
         if has_only(&["type"]) {
             self.kinds = self.kinds & !kinds;

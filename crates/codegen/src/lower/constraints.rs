@@ -115,6 +115,8 @@ impl<'a> Constraints<'a> {
         }
         self.objects.extend(is_object.then_some(keywords));
         self.arrays.extend(is_array.then_some(keywords));
+        // It comes last, since what can be ruled out depends on what is allowed.
+        gives_shape |= keywords.get("not").is_some_and(|schema| self.refuse(schema));
         self.choices.truncate(MAX_CHOICES);
         self.description = self.description.or(description);
         if gives_shape || is_object || is_array {
@@ -132,8 +134,8 @@ impl<'a> Constraints<'a> {
         match keyword {
             "enum" => self.keep_only(list(Some(value))),
             "const" => self.keep_only(std::slice::from_ref(value)),
-            "not" => return self.refuse(value),
-            "anyOf" | "oneOf" => self.choices.push(Choice::Among(list(Some(value)).iter().collect())),
+            "anyOf" => self.choices.push(Choice::Among(list(Some(value)).iter().collect())),
+            "oneOf" => self.choices.push(Choice::one_of(list(Some(value)))),
             "if" => self.choices.push(Choice::Condition(value, keywords.get("then"), keywords.get("else"))),
             "dependentRequired" | "dependentSchemas" => {
                 self.choices.extend(entries(Some(value)).map(|(name, then)| Choice::Dependency(name, then)));

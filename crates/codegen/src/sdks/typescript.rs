@@ -7,7 +7,7 @@ use super::{Dialect, Module, Table, template};
 use crate::DEFAULT_PACKAGE;
 use crate::names::Identity;
 use crate::text::{Escape, joined, prefix_lines, quote};
-use crate::types::{Definition, Doc, Extra, Field, Shape, Type};
+use crate::types::{Definition, Doc, Extra, Field, Shape, Type, Types, Variant};
 
 #[rustfmt::skip]
 static TABLE: Table = Table {
@@ -44,6 +44,8 @@ const INHERITED: &[&str] = &[
     "valueOf",
 ];
 const MAX_WIDTH: usize = 100;
+/// In a larger union, listing the keys of the others beside each variant would bury the types.
+const MAX_EXCLUSIVE: usize = 12;
 
 pub struct TypeScript;
 
@@ -136,7 +138,9 @@ impl Dialect for TypeScript {
                 let has_integer = variants.iter().any(|variant| matches!(variant.kind, Type::Integer(_)));
                 let kinds = variants.iter().map(|variant| &variant.kind);
                 let kinds = kinds.filter(|kind| !(has_integer && **kind == Type::Number));
-                kinds.map(|kind| self.spell(module, kind)).collect()
+                kinds
+                    .map(|kind| self.spell(module, kind) + &foreign_keys(module.types, kind, variants))
+                    .collect()
             }
             Shape::Alias(kind) => vec![self.spell(module, kind)],
             Shape::Sequence(sequence) => {
@@ -174,6 +178,26 @@ impl TypeScript {
         let is_union = matches!(kind, Type::Nullable(_) | Type::Integer(_)) && spelled.contains('|');
         if is_union { format!("({spelled})") } else { spelled }
     }
+}
+
+/// TypeScript lets a value have the keys of any variant, unless a tag picks one. So a closed variant
+/// with no tag is followed by the keys that it refuses.
+fn foreign_keys(types: &Types, kind: &Type, variants: &[Variant]) -> String {
+    let Some(Shape::Object(own, Extra::Refused)) = types.shape(kind) else { return String::new() };
+    let is_tag = |field: &Field| field.is_required && types.constant(&field.kind).is_some();
+    if variants.len() > MAX_EXCLUSIVE || own.iter().any(is_tag) {
+        return String::new();
+    }
+    let fields = variants.iter().flat_map(|variant| match types.shape(&variant.kind) {
+        Some(Shape::Object(fields, _)) => &fields[..],
+        _ => &[],
+    });
+    let mut keys: indexmap::IndexSet<_> = fields.map(|field| field.key.as_str()).collect();
+    keys.retain(|key| !INHERITED.contains(key) && own.iter().all(|field| field.key != *key));
+    if keys.is_empty() || own.is_empty() {
+        return String::new();
+    }
+    format!(" & {{ {} }}", joined(keys, "; ", |key| format!("{}?: never", property(key))))
 }
 
 fn property(key: &str) -> String {

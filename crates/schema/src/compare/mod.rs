@@ -19,7 +19,7 @@ use self::canonical::canonical;
 use self::differences::{Difference, Differences, Nature};
 use crate::logic::Id;
 use crate::solve::{Answer, Claim, Lack, Solver, View};
-use crate::{Validator, normalize};
+use crate::{Validator, normal_form};
 
 const UNPROVED: &str = "could not be proved safe";
 /// In bytes of JSON. The jsonschema crate's containment cannot be given a budget.
@@ -30,16 +30,16 @@ pub fn compare(side: Side, old: &Value, new: &Value) -> Vec<Change> {
     if old == new {
         return Vec::new();
     }
-    let (old, new) = (normalize(old), normalize(new));
+    let (old, new) = (normal_form(old), normal_form(new));
     if canonical(&old, true) == canonical(&new, true) {
         return Vec::new();
     }
     let mut solver = Solver::new();
-    let terms = [&old, &new].map(|schema| solver.terms.lower(schema));
+    let terms = [&*old, &*new].map(|schema| solver.terms.lower(schema));
     let (mut differences, is_complete) = Differences::between(&mut solver, side, terms);
     let [sender, receiver] = by_role(side, terms);
     let mut judge =
-        Judge { side, solver, sender, receiver, schemas: by_role(side, [&old, &new]), validators: None };
+        Judge { side, solver, sender, receiver, schemas: by_role(side, [&*old, &*new]), validators: None };
     let only_annotations = canonical(&old, false) == canonical(&new, false);
     judge.solver.refuel();
     let verdict = if only_annotations { Err(Lack::Impossible) } else { judge.verdict() };

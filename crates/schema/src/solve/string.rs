@@ -11,7 +11,8 @@ use super::{Answer, Lack, Solver};
 use crate::kinds::Kinds;
 use crate::logic::{Id, TRUE, Term};
 
-const LONGEST_STRING: usize = 100_000;
+/// Enough to exceed a `maxLength` of one mebibyte, which is a common one.
+const LONGEST_STRING: usize = 1_100_000;
 /// Lengths beyond this are too costly to write as a pattern.
 const LONGEST_COUNTED: usize = 600;
 /// What reading a pattern costs, in steps.
