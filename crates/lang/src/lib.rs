@@ -8,7 +8,7 @@ mod uses;
 
 use skillquay_model::{File, Finding, Import, Signature, Use};
 
-use crate::modules::Modules;
+use crate::modules::{Modules, language_of};
 pub use crate::uses::missing_dependencies;
 
 /// The stack on which [`analyze`] runs ordinary sources at no extra cost. On a smaller one it
@@ -52,18 +52,34 @@ pub struct Analysis {
 }
 
 pub fn analyze(request: &Request<'_>) -> Analysis {
-    if !request.files.iter().any(|file| modules::language_of(file).is_some()) {
-        return Analysis::default();
-    }
-    stacker::maybe_grow(STACK_SIZE / 4 * 3, STACK_SIZE, || {
-        let modules = Modules::new(request);
+    with_modules(request, |modules| {
         let mut analysis = Analysis::default();
         if let Some((file, function)) = request.handler {
-            (analysis.signature, analysis.type_findings) = types::signature(&modules, file, function);
+            (analysis.signature, analysis.type_findings) = types::signature(modules, file, function);
         }
-        uses::find(&modules, &mut analysis);
+        uses::find(modules, &mut analysis);
         analysis.shared_files = modules.borrowed_files();
         analysis.findings.extend(modules.faults());
         analysis
     })
+}
+
+/// Like [`analyze`], at half the cost, for a caller that reads neither `uses` nor `imports`.
+pub fn analyze_without_uses(request: &Request<'_>) -> Analysis {
+    // Only by following imports is it known which tests and shared files are shipped.
+    let has_tests = || request.files.iter().any(|file| !file.is_shipped() && language_of(file).is_some());
+    if request.handler.is_some() || !request.shared.is_empty() || has_tests() {
+        return analyze(request);
+    }
+    with_modules(request, |modules| {
+        let findings = request.files.iter().filter_map(|file| modules.parse(file, language_of(file)?).1);
+        Analysis { findings: findings.collect(), ..Analysis::default() }
+    })
+}
+
+fn with_modules(request: &Request<'_>, read: impl for<'m> FnOnce(&'m Modules<'m>) -> Analysis) -> Analysis {
+    if !request.files.iter().any(|file| language_of(file).is_some()) {
+        return Analysis::default();
+    }
+    stacker::maybe_grow(STACK_SIZE / 4 * 3, STACK_SIZE, || read(&Modules::new(request)))
 }

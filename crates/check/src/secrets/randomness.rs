@@ -95,9 +95,13 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     PLACEHOLDERS.iter().any(|word| lower.contains(word)) || value.contains("...") || is_patterned(value)
 }
 
+pub(super) fn reads_as_words(value: &str) -> bool {
+    word_share(value) >= 65
+}
+
 /// Whether something in a provider's exact shape is nevertheless no real token.
 pub(super) fn is_made_up(value: &str) -> bool {
-    word_share(value) >= 65 || is_placeholder(value)
+    reads_as_words(value) || is_placeholder(value)
 }
 
 /// Whether a value with no known shape looks generated.

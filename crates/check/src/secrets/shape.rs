@@ -137,7 +137,14 @@ fn token_in_run(text: &str, start: usize, end: usize) -> Option<Secret> {
     };
     (start..=(end - SHORTEST).min(start + LONGEST_LABEL))
         .filter(|&at| at == start || at == after_escape || !bytes[at - 1].is_ascii_alphanumeric())
-        .find_map(|at| BY_FIRST_BYTE[usize::from(bytes[at])].iter().find_map(|shape| shape.at(text, at)))
+        .find_map(|at| {
+            let run = &text[at..end];
+            let shapes = BY_FIRST_BYTE[usize::from(bytes[at])].iter().filter(|it| run.starts_with(it.prefix));
+            // A name such as `pathlib.Path.read_text` is not worth the compiling of a pattern.
+            shapes
+                .filter(|it| !randomness::reads_as_words(&run[it.prefix.len()..]))
+                .find_map(|it| it.at(text, at))
+        })
         .or_else(|| telegram_token(text, start, end))
         .or_else(|| INFIXED.iter().find_map(|infixed| infixed.in_run(text, start, end)))
 }

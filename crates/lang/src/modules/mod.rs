@@ -5,7 +5,7 @@ mod parse;
 mod resolve;
 mod store;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -66,13 +66,20 @@ pub(crate) struct Modules<'a> {
     own: Vec<&'a File>,
     ids: RefCell<FxHashMap<String, usize>>,
     store: Store<Module>,
+    has_lexed_rust: Cell<bool>,
 }
 
 impl<'a> Modules<'a> {
     pub(crate) fn new(request: &'a Request<'a>) -> Self {
         let mut own: Vec<_> = request.files.iter().collect();
         own.sort_by_key(|file| &file.path);
-        Self { request, own, ids: RefCell::default(), store: Store::default() }
+        Self {
+            request,
+            own,
+            ids: RefCell::default(),
+            store: Store::default(),
+            has_lexed_rust: Cell::new(false),
+        }
     }
 
     /// The skill's own or shared file at a path in the repository. Asking for one ships it.
@@ -132,7 +139,7 @@ impl<'a> Modules<'a> {
 impl Drop for Modules<'_> {
     fn drop(&mut self) {
         // proc-macro2 keeps the text of all that it has lexed on this thread until told otherwise.
-        if self.loaded().any(|module| module.language == Some(Language::Rust)) {
+        if self.has_lexed_rust.get() {
             proc_macro2::extra::invalidate_current_thread_spans();
         }
     }

@@ -6,6 +6,7 @@ use oxc::ast_visit::Visit;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal};
 use ruff_python_ast::{AnyNodeRef, Stmt};
+use ruff_text_size::Ranged;
 
 /// The deepest tree that is analysed. Each operator of a chain such as `a + b + c` is a level.
 pub(crate) const MAX_DEPTH: usize = 600;
@@ -21,7 +22,8 @@ pub(super) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Option
     let (mut needed, mut open, mut in_word) = (1 << 20, 0_usize, false);
     // Counting tokens is slow, so first see whether there is room were every byte one.
     let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(needed);
-    let brackets = || text.bytes().filter(|byte| matches!(byte, b'(' | b'[' | b'{' | b'<' | b'`')).count();
+    let count = |bracket| memchr::memchr_iter(bracket, text.as_bytes()).count();
+    let brackets = || b"([{<`".iter().copied().map(count).sum();
     let spare = room.saturating_sub(text.len().saturating_mul(TOKEN_STACK)) / BRACKET_STACK;
     if spare > text.len() || (spare > 0 && spare > brackets()) {
         return Some(parse());
@@ -58,9 +60,11 @@ impl Gauge {
 }
 
 impl<'a> SourceOrderVisitor<'a> for Gauge {
-    fn enter_node(&mut self, _: AnyNodeRef<'a>) -> TraversalSignal {
+    fn enter_node(&mut self, node: AnyNodeRef<'a>) -> TraversalSignal {
         self.enter();
-        if self.deepest > MAX_DEPTH { TraversalSignal::Skip } else { TraversalSignal::Traverse }
+        // Each level takes a byte, or one is shared by two, so most statements are too short to matter.
+        let is_short = self.depth + 2 * node.range().len().to_usize() < MAX_DEPTH;
+        if is_short || self.deepest > MAX_DEPTH { TraversalSignal::Skip } else { TraversalSignal::Traverse }
     }
 
     fn leave_node(&mut self, _: AnyNodeRef<'a>) {

@@ -70,7 +70,7 @@ pub(crate) fn language_of(file: &File) -> Option<Language> {
 }
 
 impl Modules<'_> {
-    pub(super) fn parse(&self, file: &File, language: Language) -> (Syntax, Option<Finding>) {
+    pub(crate) fn parse(&self, file: &File, language: Language) -> (Syntax, Option<Finding>) {
         let (syntax, fault) = match (file.text(), language) {
             (None, _) => (Syntax::None, Some(Fault::Syntax("it is not UTF-8".to_owned(), 0..0))),
             (Some(text), _) if text.len() > max_size(language) << 20 => {
@@ -78,7 +78,10 @@ impl Modules<'_> {
             }
             (Some(text), Language::Python) => python(text),
             (Some(text), Language::JavaScript | Language::TypeScript) => script(file, text, language),
-            (Some(text), Language::Rust) => rust(text),
+            (Some(text), Language::Rust) => {
+                self.has_lexed_rust.set(true);
+                rust(text)
+            }
             (Some(text), Language::Shell) => shell(text),
         };
         let finding = fault.map(|fault| match fault {

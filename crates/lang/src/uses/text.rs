@@ -4,6 +4,8 @@ use skillquay_model::host_of;
 
 /// Ends a text where the part that is known ends.
 pub(super) const HOLE: char = '\0';
+/// A text of which nothing is known.
+pub(super) const UNKNOWN_TEXT: &str = "\0";
 /// Stands for a name that cannot be known.
 pub(super) const ANY: &str = "*";
 

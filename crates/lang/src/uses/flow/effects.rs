@@ -46,7 +46,9 @@ impl<'a> Flow<'_, 'a> {
     }
 
     fn apis(&mut self, id: Id) -> impl Iterator<Item = &'a Api<'a>> + use<'a> {
-        self.values(id).iter().filter_map(|value| if let Value::Api(api) = value { Some(*api) } else { None })
+        self.objects(id)
+            .iter()
+            .filter_map(|value| if let Value::Api(api) = value { Some(*api) } else { None })
     }
 
     fn add(&mut self, id: Id, api: &Api<'_>, capability: impl Into<Capability>) {
@@ -84,7 +86,7 @@ impl<'a> Flow<'_, 'a> {
 
     /// Whoever gets the value may call it with any arguments, or read all of it.
     fn escape(&mut self, id: Id, depth: usize) {
-        for value in self.values(id) {
+        for value in self.objects(id) {
             match *value {
                 Value::Api(api) if api.is_environment() => self.add(id, api, Power::AnyVariable),
                 // With members it is an object that is handed on, such as a client or an open archive.

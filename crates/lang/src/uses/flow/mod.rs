@@ -80,7 +80,7 @@ impl<'a> Flow<'_, 'a> {
                         || self.graph.scopes[*scope].parent.is_none()
                 };
                 let owner = { scopes }.find(is_owner).unwrap_or(scope);
-                self.graph.variables.entry((owner, name)).or_default().stored.push(value);
+                self.graph.variable(owner, name).stored.push(value);
             }
         }
         for id in 0..self.known.len() {
@@ -112,7 +112,7 @@ impl<'a> Flow<'_, 'a> {
             let is_class = self.is_class(scope);
             for key in self.keys(key) {
                 match key.filter(|_| !self.graph.scopes[scope].is_list) {
-                    Some(key) => self.graph.variables.entry((scope, key)).or_default().stored.push(value),
+                    Some(key) => self.graph.variable(scope, key).stored.push(value),
                     None => self.graph.scopes[scope].is_open |= !is_class,
                 }
             }
@@ -154,7 +154,7 @@ impl<'a> Flow<'_, 'a> {
     }
 
     fn release_functions(&mut self, id: Id) {
-        let values = self.values(id);
+        let values = self.objects(id);
         self.release(values);
     }
 

@@ -18,7 +18,7 @@ impl<'a> Flow<'_, 'a> {
             if let Some(variable) = self.graph.variables.get(&(scope, name)) {
                 let is_in_order = scope == start && language == Some(Language::Python);
                 let bindings =
-                    if is_in_order { reaching(&variable.bindings, id) } else { &variable.bindings };
+                    if is_in_order { reaching(&variable.bindings, id) } else { &variable.bindings[..] };
                 // A module's name that may be unbound falls back on the built-in one.
                 let is_bound = next.is_some() || bindings.iter().any(|binding| binding.is_certain);
                 let sources =

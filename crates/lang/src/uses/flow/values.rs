@@ -4,7 +4,7 @@ use super::{ANYTHING, Flow, Values};
 use crate::modules::MAX_DEPTH;
 use crate::uses::graph::{FunctionId, Id, ScopeId, Term, Value};
 use crate::uses::tables::{Api, Slot};
-use crate::uses::text::{self, HOLE};
+use crate::uses::text::{self, HOLE, UNKNOWN_TEXT};
 
 /// Beyond this many values, further texts count as unknown.
 const MAX_TEXTS: usize = 24;
@@ -26,6 +26,14 @@ impl<'a> Flow<'_, 'a> {
         self.depth -= 1;
         self.known[id] = Some(values);
         values
+    }
+
+    /// The values of a term for a caller that ignores texts, which are costly to work out.
+    pub(super) fn objects(&mut self, id: Id) -> Values<'a> {
+        match self.graph.nodes[id].term {
+            Term::Join(_) | Term::Value(Value::Text(_)) => &[],
+            _ => self.values(id),
+        }
     }
 
     fn work_out(&mut self, id: Id) -> Values<'a> {
@@ -98,7 +106,7 @@ impl<'a> Flow<'_, 'a> {
     }
 
     pub(super) fn scopes(&mut self, id: Id) -> impl Iterator<Item = ScopeId> + use<'a> {
-        self.values(id)
+        self.objects(id)
             .iter()
             .filter_map(|value| if let Value::Scope(scope) = value { Some(*scope) } else { None })
     }
@@ -154,16 +162,16 @@ impl<'a> Flow<'_, 'a> {
                 endings if endings.is_empty() || texts.len() * endings.len() > MAX_TEXTS => ANYTHING,
                 endings => endings,
             };
-            let extend = |start: &String, ending: &Value<'_>| match ending {
-                _ if start.ends_with(HOLE) => start.clone(),
+            let extend = |start: &str, ending: &Value<'_>| match ending {
+                _ if start.ends_with(HOLE) => start.to_owned(),
                 Value::Text(ending) if start.len() + ending.len() <= MAX_TEXT_LENGTH => {
-                    format!("{start}{ending}")
+                    [start, *ending].concat()
                 }
                 Value::Text(ending) => {
                     let room = ending.floor_char_boundary(MAX_TEXT_LENGTH.saturating_sub(start.len()));
                     format!("{start}{}{HOLE}", &ending[..room])
                 }
-                _ => format!("{start}{HOLE}"),
+                _ => [start, UNKNOWN_TEXT].concat(),
             };
             texts =
                 texts.iter().flat_map(|start| endings.iter().map(move |end| extend(start, end))).collect();

@@ -4,8 +4,8 @@ mod terms;
 
 use std::ops::Range;
 
-use oxc::allocator::Allocator;
-use rustc_hash::FxHashMap;
+use oxc::allocator::{Allocator, Vec as ArenaVec};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use skillquay_model::Language;
 
 pub(super) use self::terms::*;
@@ -22,12 +22,11 @@ pub(super) struct Binding {
     pub(super) is_certain: bool,
 }
 
-#[derive(Default)]
-pub(super) struct Variable {
+pub(super) struct Variable<'a> {
     /// In the order of the source.
-    pub(super) bindings: Vec<Binding>,
+    pub(super) bindings: ArenaVec<'a, Binding>,
     /// Values given from elsewhere, at any time.
-    pub(super) stored: Vec<Id>,
+    pub(super) stored: ArenaVec<'a, Id>,
 }
 
 #[derive(Default)]
@@ -69,7 +68,7 @@ pub(super) struct Graph<'a> {
     pub(super) module: &'a Module,
     pub(super) nodes: Vec<Node<'a>>,
     pub(super) scopes: Vec<Scope<'a>>,
-    pub(super) variables: FxHashMap<(ScopeId, &'a str), Variable>,
+    pub(super) variables: FxHashMap<(ScopeId, &'a str), Variable<'a>>,
     pub(super) functions: Vec<Function<'a>>,
     pub(super) imports: Imports<'a>,
     /// The imported libraries whose methods are known by name, on any object.
@@ -82,13 +81,15 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub(super) fn new(arena: &'a Allocator, modules: &'a Modules<'a>, module: &'a Module) -> Self {
+        // Real code has about one term for every 10 bytes, and one variable for every 150.
+        let size: usize = modules.loaded().map(|module| module.text().len()).sum();
         let mut graph = Self {
             arena,
             modules,
             module,
-            nodes: Vec::with_capacity(module.text().len() / 8),
+            nodes: Vec::with_capacity(size / 8),
             scopes: Vec::new(),
-            variables: FxHashMap::default(),
+            variables: FxHashMap::with_capacity_and_hasher(size / 150, FxBuildHasher),
             functions: Vec::new(),
             imports: Imports::default(),
             guesses: Vec::new(),
@@ -214,7 +215,14 @@ impl<'a> Graph<'a> {
 
     pub(super) fn bind(&mut self, scope: ScopeId, name: &'a str, value: Id, is_certain: bool) {
         let binding = Binding { value, position: self.nodes.len(), is_certain };
-        self.variables.entry((scope, name)).or_default().bindings.push(binding);
+        self.variable(scope, name).bindings.push(binding);
+    }
+
+    pub(super) fn variable(&mut self, scope: ScopeId, name: &'a str) -> &mut Variable<'a> {
+        let arena = &self.arena;
+        let new =
+            || Variable { bindings: ArenaVec::with_capacity_in(1, arena), stored: ArenaVec::new_in(arena) };
+        self.variables.entry((scope, name)).or_insert_with(new)
     }
 
     /// Binds a member of a class or a record. A function becomes a method.
