@@ -15,6 +15,9 @@ const LONGEST_VALUE: usize = 2048;
 const LONGEST_PASSWORD: usize = 128;
 const SHORTEST_VALUE: usize = 10;
 
+/// The commands after which a space alone separates a name from its value.
+const SETTERS: [&str; 5] = ["ENV ", "set ", "setx ", "set -x ", "set -gx "];
+
 /// Starts of values that are random but public: hashes, and keys made for browsers. Web tokens
 /// and Stripe's test keys are left to their shapes, which can tell the samples.
 const NOT_SECRET: [&str; 15] = [
@@ -49,7 +52,10 @@ pub(super) fn detect(text: &str, keyword: Range<usize>) -> Option<Secret> {
     if span_back(text, start, LONGEST_PASSWORD, is_in_token) == LONGEST_PASSWORD {
         return None;
     }
-    let is_flag = name.starts_with("--") || before.ends_with("ENV ");
+    let is_flag = name.starts_with("--")
+        || name == "_authToken"
+        || SETTERS.iter().any(|setter| before.ends_with(setter))
+        || (name == "password" && super::login::is_in_netrc(before));
     let value_start = value_after(text, end, is_flag)?;
     if span(text, value_start, SHORTEST_VALUE, |byte| byte.is_ascii_graphic()) < SHORTEST_VALUE {
         return None;
@@ -69,19 +75,6 @@ pub(super) fn detect_header(text: &str, scheme: Range<usize>) -> Option<Secret> 
         ("a bearer token", is_secret(value, Meaning::Token))
     };
     is_secret.then(|| Secret { kind: kind.into(), range, evidence: Evidence::Name })
-}
-
-/// The password in `curl -u user:password`.
-pub(super) fn detect_login(text: &str, option: Range<usize>) -> Option<Secret> {
-    let user = option.end + span(text, option.end, 1, is_quote);
-    let colon = user + span(text, user, LONGEST_NAME, |byte| is_word(byte) || byte == b'@');
-    let range = value_at(text, text[colon..].starts_with(':').then_some(colon + 1)?, Meaning::Password)?;
-    let kind = "a password given to a command".into();
-    is_secret(&text[range.clone()], Meaning::Password).then_some(Secret {
-        kind,
-        range,
-        evidence: Evidence::Name,
-    })
 }
 
 /// The `default` of a schema's property, whose name may stand some lines above it.
@@ -132,7 +125,8 @@ fn value_after(text: &str, name_end: usize, is_flag: bool) -> Option<usize> {
                 let stands_alone = bytes.get(at + length).is_some_and(|next| !b"+/@%*!#".contains(next));
                 match if stands_alone { &text[at..at + length] } else { "" } {
                     "value" | "default" | "const" | "Value" => (assigns, continues) = (true, true),
-                    "is" | "or" | "Token" | "token" if bytes.get(at + length) == Some(&b' ') => {}
+                    "is" | "or" | "Token" | "token" | "ApiKey" | "Api-Key" | "Key" | "Bot"
+                        if bytes.get(at + length) == Some(&b' ') => {}
                     "str" | "string" | "String" | "type" | "static" | "Optional" | "None" | "SecretStr"
                     | "Final" | "Field" | "from" | "b" | "r" | "-" => {}
                     _ => {
@@ -160,12 +154,12 @@ fn is_in_token(byte: u8) -> bool {
     is_word(byte) || matches!(byte, b'+' | b'/' | b'=' | b'~' | b':' | b'%')
 }
 
-fn is_quote(byte: u8) -> bool {
+pub(super) fn is_quote(byte: u8) -> bool {
     matches!(byte, b'"' | b'\'' | b'`')
 }
 
 /// The literal that starts at `start`. There is none if it is code, or part of a longer string.
-fn value_at(text: &str, start: usize, meaning: Meaning) -> Option<Range<usize>> {
+pub(super) fn value_at(text: &str, start: usize, meaning: Meaning) -> Option<Range<usize>> {
     let bytes = text.as_bytes();
     let quote = Some(bytes[start - 1]).filter(|byte| is_quote(*byte));
     let longest = if meaning == Meaning::Password { LONGEST_PASSWORD } else { LONGEST_VALUE };
@@ -184,7 +178,7 @@ fn value_at(text: &str, start: usize, meaning: Meaning) -> Option<Range<usize>> 
     (is_whole && length < longest).then_some(start..start + value.len())
 }
 
-fn is_secret(value: &str, meaning: Meaning) -> bool {
+pub(super) fn is_secret(value: &str, meaning: Meaning) -> bool {
     let is_uuid = value.len() == 36 && value.matches('-').count() == 4;
     let is_address = value.starts_with("0x") && value.len() == 42;
     let fits = match meaning {

@@ -6,6 +6,7 @@
 mod assignment;
 mod checksum;
 pub(crate) mod history;
+mod login;
 mod names;
 mod private_key;
 mod providers;
@@ -47,11 +48,14 @@ pub(crate) struct Secret {
 type Detector = fn(&str, Range<usize>) -> Option<Secret>;
 
 // Letter case is spelled out, and the list is kept under 64, because only then is the search vectorised.
-const DETECTORS: [(&[&str], Detector); 6] = [
+const DETECTORS: [(&[&str], Detector); 9] = [
     (&["://"], url::detect),
     (&["PRIVATE KEY-", "PRIVATE KEY BLOCK-", "Private-Lines:"], private_key::detect),
     (&["Bearer ", "bearer ", "Basic "], assignment::detect_header),
-    (&[" -u ", "--user "], assignment::detect_login),
+    (&[" -u ", "--user "], login::detect_user),
+    (&[" -p"], login::detect_option),
+    (&["IDENTIFIED BY "], login::detect_sql),
+    (&["auth=(", "auth = (", "Auth(", "login("], login::detect_pair),
     (&["default:", "default\":"], assignment::detect_default),
     (names::KEYWORDS, assignment::detect),
 ];

@@ -26,6 +26,7 @@ pub(super) const KEYWORDS: &[&str] = &[
     "_PAT",
     "_SK",
     "sig=",
+    "appid=",
     "密钥",
     "秘钥",
     "密码",
@@ -49,7 +50,7 @@ const SECRET_KEYS: &str = "api secret access private app application auth signin
                            master license subscription account service admin client consumer shared hmac jwt \
                            aes role server webhook deploy developer";
 /// The words before `key` or `token` that make it an identifier, or public.
-const IDENTIFIERS: &str = "pub  publishable anon site host cache idempotency partition primary foreign \
+const IDENTIFIERS: &str = "pub publishable anon site host cache idempotency partition primary foreign \
                            sort row object storage file node item record doc document sheet folder wiki \
                            spreadsheet image media project issue translation message dedup routing unique \
                            lookup hash gpg pgp verify verification instrumentation page next continuation \
@@ -108,6 +109,6 @@ pub(super) fn meaning(name: &str, before: &str) -> Option<Meaning> {
         // A bare `key` is what every map has.
         (!lists(IDENTIFIERS, stem) && (in_query || !stem.is_empty())).then_some(Meaning::Unsure)
     } else {
-        (lists("auth pat sk", last) || (last == "sig" && in_query)).then_some(Meaning::Unsure)
+        (lists("auth pat sk", last) || (lists("sig appid", last) && in_query)).then_some(Meaning::Unsure)
     }
 }

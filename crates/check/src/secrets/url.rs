@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use super::assignment::is_secret;
+use super::names::Meaning;
 use super::providers::WEBHOOKS;
 use super::{Evidence, Secret, is_word, randomness, span, span_back};
 
 const LONGEST_AUTHORITY: usize = 512;
+const GIT_HOSTS: [&str; 4] = ["github.com", "gitlab.com", "bitbucket.org", "dev.azure.com"];
 
 /// The secret in the URL whose `://` is at `mark`.
 pub(super) fn detect(text: &str, mark: Range<usize>) -> Option<Secret> {
@@ -23,6 +26,12 @@ fn password(text: &str, mark: &Range<usize>) -> Option<Secret> {
     let in_authority = |byte: u8| byte.is_ascii_graphic() && !b"/\"'`<>\\,)]".contains(&byte);
     let authority = &text[mark.end..mark.end + span(text, mark.end, LONGEST_AUTHORITY, in_authority)];
     let (account, host) = authority.rsplit_once('@')?;
+    // Git's hosts take a token in place of the user's name.
+    let token = account.trim_end_matches(":x-oauth-basic");
+    if GIT_HOSTS.contains(&host) && is_secret(token, Meaning::Unsure) {
+        let range = mark.end..mark.end + token.len();
+        return Some(Secret { kind: "a token in a URL".into(), range, evidence: Evidence::Name });
+    }
     let (user, password) = account.split_once(':')?;
     let is_reference = password.starts_with(['$', '%', '[', '*']) || password.contains(['{', '(']);
     if is_reference || password.len() < 8 || user.contains('?') || randomness::is_stock_password(password) {
