@@ -23,7 +23,7 @@ pub(super) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Option
     // Counting tokens is slow, so first see whether there is room were every byte one.
     let room = stacker::remaining_stack().unwrap_or(0).saturating_sub(needed);
     let count = |bracket| memchr::memchr_iter(bracket, text.as_bytes()).count();
-    let brackets = || b"([{<`".iter().copied().map(count).sum();
+    let brackets = || b"([{<`".iter().copied().map(count).sum::<usize>();
     let spare = room.saturating_sub(text.len().saturating_mul(TOKEN_STACK)) / BRACKET_STACK;
     if spare > text.len() || (spare > 0 && spare > brackets()) {
         return Some(parse());

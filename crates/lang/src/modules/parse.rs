@@ -140,7 +140,8 @@ fn script(file: &File, text: &str, language: Language) -> Parsed {
         ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..Default::default() };
     let parse = || {
         let mut fault = None;
-        let program = OwnedProgram::new((file.clone(), Allocator::new()), |(file, allocator)| {
+        let plain = without_directives(file, text).unwrap_or_else(|| file.clone());
+        let program = OwnedProgram::new((plain, Allocator::new()), |(file, allocator)| {
             let text = file.text().unwrap_or_default();
             let parsed = Parser::new(allocator, text, source_type).with_options(options).parse();
             fault = parsed.diagnostics.errors().next().map(|error| {
@@ -158,6 +159,21 @@ fn script(file: &File, text: &str, language: Language) -> Parsed {
         (Syntax::Script(script), fault)
     };
     nesting::with_stack_for(text, parse).unwrap_or_else(too_intricate)
+}
+
+/// A script for an Adobe program, with each line such as `#target illustrator` made a comment.
+fn without_directives(file: &File, text: &str) -> Option<File> {
+    const DIRECTIVES: [&str; 6] =
+        ["#target", "#targetengine", "#include", "#includepath", "#script", "#strict"];
+    if paths::extension(&file.path) != "jsx" {
+        return None;
+    }
+    let lines = text.split_inclusive('\n').map(|line| match line.split_once(' ') {
+        // The comment is as long as the line was, which keeps every offset as it is.
+        Some((word, rest)) if DIRECTIVES.contains(&word) && !rest.starts_with('=') => ["//", &line[2..]],
+        _ => ["", line],
+    });
+    Some(File::new(&*file.path, lines.flatten().collect::<String>()))
 }
 
 fn rust(text: &str) -> Parsed {

@@ -9,6 +9,11 @@ pub(super) const UNKNOWN_TEXT: &str = "\0";
 /// Stands for a name that cannot be known.
 pub(super) const ANY: &str = "*";
 
+/// Whether a list of names between spaces has this one.
+pub(super) fn lists(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|known| known == name)
+}
+
 /// The text, if all of it is known.
 pub(super) fn whole(text: &str) -> Option<&str> {
     (!text.contains(HOLE)).then_some(text)
@@ -38,6 +43,14 @@ pub(super) fn host(target: &str) -> String {
     let is_settled = !authority.contains(HOLE) || host.contains('.') || host == "localhost";
     let is_name = host.chars().all(|char| char.is_alphanumeric() || "-._[]:".contains(char));
     if is_settled && is_name { host } else { ANY.to_owned() }
+}
+
+/// The variables that a text names as `$NAME`, `${NAME}` or `%NAME%`.
+pub(super) fn variables(text: &str) -> Vec<&str> {
+    let starts = text.split('$').skip(1).chain(text.split('%').skip(1).step_by(2));
+    let is_end = |char: char| !char.is_ascii_alphanumeric() && char != '_';
+    let names = starts.filter_map(|rest| rest.trim_start_matches('{').split(is_end).next());
+    names.filter(|name| !name.is_empty()).collect()
 }
 
 pub(super) enum Piece<'t> {

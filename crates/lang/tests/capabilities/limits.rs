@@ -1,8 +1,9 @@
 //! Broken and hostile sources end in a finding, never in a crash or a hang.
 
-use skillquay_model::At;
+use skillquay_lang::{Request, analyze, analyze_without_uses};
+use skillquay_model::{At, File};
 
-use crate::{analyse, uses};
+use crate::{Repository, analyse, uses};
 
 /// Analyses one file on a thread whose stack is far too small for it.
 fn rules_on_a_small_stack(path: &'static str, text: String) -> Vec<&'static str> {
@@ -113,4 +114,14 @@ fn mangled_sources_never_panic() {
             }
         }
     }
+}
+
+#[test]
+fn leaving_out_the_uses_changes_no_finding() {
+    let files = [File::new("skill/a.py", "open('a')\ndef ("), File::new("skill/b.sh", "if ( {")];
+    let sources = Repository(files.to_vec());
+    let request = Request { sources: &sources, folder: "skill", shared: &[], files: &files, handler: None };
+    let (full, quick) = (analyze(&request), analyze_without_uses(&request));
+    assert_eq!((quick.findings.len(), quick.uses.len()), (2, 0));
+    assert_eq!(quick.findings, full.findings);
 }

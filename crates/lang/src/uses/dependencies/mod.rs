@@ -5,6 +5,8 @@ mod names;
 use rustc_hash::FxHashSet;
 use skillquay_model::{Finding, Handler, Import, Language};
 
+use super::text::lists;
+
 /// Reports, once for each package, the imports that none of `dependencies` provides.
 pub fn missing_dependencies(handler: &Handler, imports: &[Import], dependencies: &[String]) -> Vec<Finding> {
     let missing = match handler.language {
@@ -26,10 +28,6 @@ pub fn missing_dependencies(handler: &Handler, imports: &[Import], dependencies:
         Some(Finding::new("import-unprovided", import.place.clone(), message).help(help))
     };
     imports.iter().filter_map(finding).collect()
-}
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|known| known == name)
 }
 
 /// The top-level module and the distribution that usually holds it, unless it is provided.

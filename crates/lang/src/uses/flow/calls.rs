@@ -8,7 +8,7 @@ use crate::uses::graph::{Argument, FunctionId, Id, SPREAD, UNKNOWN, Value};
 use crate::uses::imports::{Need, Site};
 use crate::uses::lower::{COMMONJS_EXPORTS, CONSTRUCTORS, PERCENT};
 use crate::uses::tables::{Api, Effect};
-use crate::uses::text::{self, HOLE, Piece};
+use crate::uses::text::{self, Piece};
 
 pub(super) type Arguments<'a> = &'a [Argument<'a>];
 
@@ -74,6 +74,11 @@ impl<'a> Flow<'_, 'a> {
             (Value::Text(template), "format") => self.fill(text::brace_pieces(template), arguments),
             (Value::Text(template), PERCENT) => self.fill(text::percent_pieces(template), arguments),
             (Value::Text(_), _) if SAME_TEXT.contains(&name) => self.one(object),
+            (Value::Text(_), "concat") => {
+                let rest = self.given(arguments, 0, &[]).unwrap_or(UNKNOWN);
+                let parts = [self.one(object), self.values(rest), ANYTHING];
+                self.concatenate(&parts)
+            }
             (Value::Text(_), "join") => {
                 let list = self.given(arguments, 0, &[]).unwrap_or(UNKNOWN);
                 let separator = self.one(object);
@@ -101,7 +106,11 @@ impl<'a> Flow<'_, 'a> {
     fn joined(&mut self, list: Value<'a>, separator: Values<'a>) -> Values<'a> {
         let Value::Scope(list) = list else { return ANYTHING };
         let first = self.scope_member(list, Some("0"));
-        self.join([first, separator, ANYTHING].into_iter().map(|part| move |_: &mut Self| part))
+        self.concatenate(&[first, separator, ANYTHING])
+    }
+
+    fn concatenate(&mut self, parts: &[Values<'a>]) -> Values<'a> {
+        self.join(parts.iter().map(|&part| move |_: &mut Self| part))
     }
 
     fn fill(&mut self, pieces: Vec<Piece<'a>>, arguments: Arguments<'a>) -> Values<'a> {
@@ -136,7 +145,7 @@ impl<'a> Flow<'_, 'a> {
                 }
                 Effect::Spells(slot) => {
                     let given = self.argument(arguments, slot).unwrap_or(ANYTHING);
-                    return self.join(std::iter::once(|_: &mut Self| given));
+                    return self.concatenate(&[given]);
                 }
                 Effect::Resolves(url, base) => {
                     let base = self.argument(arguments, base).unwrap_or(ANYTHING);
@@ -167,8 +176,8 @@ impl<'a> Flow<'_, 'a> {
         match url {
             Value::Text(text) if text::is_absolute(text) => self.one(url),
             Value::Text(_) => {
-                let path = self.one(Value::Text(self.graph.arena.alloc_str(&format!("/{HOLE}"))));
-                self.join([base, path].into_iter().map(|part| move |_: &mut Self| part))
+                let path = self.one(Value::Text("/"));
+                self.concatenate(&[base, path, ANYTHING])
             }
             _ => ANYTHING,
         }

@@ -5,6 +5,7 @@
 mod calls;
 mod effects;
 mod names;
+mod report;
 mod values;
 
 use rustc_hash::FxHashSet;

@@ -87,6 +87,20 @@ impl<'a> Flow<'_, 'a> {
         Some(self.all(&bound.chain(variable.stored.iter().copied()).collect::<Vec<_>>()))
     }
 
+    /// The keys of the one record that a term stands for, if all are known and none holds a function.
+    pub(super) fn record_keys(&mut self, id: Id) -> Option<Vec<&'a str>> {
+        let [Value::Scope(scope)] = *self.values(id) else { return None };
+        let record = &self.graph.scopes[scope];
+        if record.is_open || record.is_list || record.items.is_empty() || !record.stars.is_empty() {
+            return None;
+        }
+        self.steps_left = self.steps_left.saturating_sub(self.graph.variables.len() / 8);
+        let own = self.graph.variables.keys().filter(|(owner, _)| *owner == scope);
+        let keys: Vec<_> = own.map(|(_, key)| *key).collect();
+        let has_function = self.items(scope).iter().any(|item| matches!(item, Value::Function(_)));
+        (!has_function).then_some(keys)
+    }
+
     /// The member of a scope or of its stars, if it is seen to have one.
     pub(super) fn own_member(&mut self, scope: ScopeId, name: &'a str) -> Option<Values<'a>> {
         if !self.step() || self.searching.len() > crate::modules::MAX_DEPTH {
@@ -142,7 +156,7 @@ impl<'a> Flow<'_, 'a> {
 
     fn member(&mut self, id: Id, object: Value<'a>, key: Option<&'a str>) -> Values<'a> {
         match (object, key) {
-            (_, Some("__dict__" | "__call__")) | (Value::Text(_), Some("href" | "origin")) => {
+            (_, Some("__dict__" | "__call__")) | (Value::Text(_), Some("href" | "origin" | "value")) => {
                 self.one(object)
             }
             (Value::Scope(scope), _) => self.scope_member(scope, key),

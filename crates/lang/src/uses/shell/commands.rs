@@ -1,6 +1,9 @@
 //! Which command means what. Every script starts programs, so `process` is kept for those of which
 //! nothing more exact is known.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 use skillquay_model::{Capability, paths};
 use tree_sitter::Node;
 
@@ -60,6 +63,11 @@ const COMMANDS: &[(&str, Kind, &str)] = &[
     ("sh bash dash zsh ksh", Kind::Shell, "o O"),
     ("python node perl ruby php", Kind::Interpreter, "c e r m eval"),
 ];
+static BY_NAME: LazyLock<FxHashMap<&str, (Kind, &str)>> = LazyLock::new(|| {
+    let rows = COMMANDS.iter();
+    rows.flat_map(|&(names, kind, valued)| names.split_whitespace().map(move |name| (name, (kind, valued))))
+        .collect()
+});
 const MAX_WRAPPERS: usize = 16;
 
 impl Reader<'_> {
@@ -79,10 +87,10 @@ impl Reader<'_> {
     /// Gives the words of the command that this one runs in its turn, if any.
     fn run_one<'c>(&mut self, command: Command<'c>) -> &'c [String] {
         let Command { name, words, node } = command;
-        let row = COMMANDS.iter().find(|(names, ..)| names.split_whitespace().any(|known| known == name));
-        let options = Options::parse(words, row.map_or("", |(.., valued)| valued));
+        let row = BY_NAME.get(name).copied();
+        let options = Options::parse(words, row.map_or("", |(_, valued)| valued));
         let mut found = Vec::new();
-        match (name, row.map(|(_, kind, _)| *kind)) {
+        match (name, row.map(|(kind, _)| kind)) {
             ("source" | ".", _) => found.extend(self.sourced(node).is_none().then_some(Capability::Eval)),
             ("trap", _) => options.operands.iter().take(1).for_each(|script| self.trap(script, command)),
             ("set", _) => found.extend(words.is_empty().then(|| Capability::Env(ANY.to_owned()))),
@@ -131,8 +139,10 @@ impl Reader<'_> {
             },
             (_, Some(Kind::Interpreter)) => {
                 let is_computed = options.values("c e r eval").any(|code| code.starts_with(HOLE));
-                let is_piped =
-                    words.is_empty() && node.prev_sibling().is_some_and(|before| before.kind() == "|");
+                let before = self.text[..node.start_byte()].trim_end_matches([' ', '\t', '\r', '\n', '\\']);
+                let has_script =
+                    options.has("c e r m eval") || options.operands.first().is_some_and(|file| *file != "-");
+                let is_piped = before.ends_with('|') && !before.ends_with("||") && !has_script;
                 found.push(if is_computed || is_piped { Capability::Eval } else { Capability::Process });
             }
             (_, None) => match super::network::capabilities(name, words) {

@@ -1,5 +1,6 @@
 //! What a shell script does: its commands, its redirections and the variables that it inherits.
 
+mod arguments;
 mod commands;
 mod network;
 mod options;
@@ -10,7 +11,7 @@ use std::ops::Range;
 use skillquay_model::{Capability, paths};
 use tree_sitter::{Node, Tree};
 
-use self::variables::Definitions;
+use self::variables::{Definitions, ELEMENT};
 use super::{Uses, text};
 use crate::modules::{Module, Modules, Syntax, parse_shell};
 
@@ -68,21 +69,25 @@ fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
     node.children_by_field_name(name, &mut node.walk()).collect()
 }
 
+fn command_name<'t>(text: &'t str, node: Node<'_>) -> Option<&'t str> {
+    (node.kind() == "command").then(|| Some(source(text, node.child_by_field_name("name")?)))?
+}
+
 impl<'r> Reader<'r> {
     fn script(&mut self, tree: &Tree) {
         let mut nodes = Vec::new();
         each_node(tree, |node| nodes.push(node));
-        for &node in &nodes {
-            self.definitions.collect(self.text, node, false);
-            if let Some(library) = self.sourced(node)
-                && let Syntax::Shell(tree) = &library.syntax
-                && self.definitions.is_new_library(library.id)
-            {
-                each_node(tree, |node| self.definitions.collect(library.text(), node, true));
-            }
+        self.collect_definitions(&nodes);
+        let arguments = self.arguments(&nodes);
+        if !arguments.is_empty() {
+            // A variable that is set from a parameter can only now be known.
+            self.definitions = Definitions::with_arguments(arguments);
+            self.collect_definitions(&nodes);
         }
+        let mut arithmetic_end = 0;
         for node in nodes {
             match node.kind() {
+                "arithmetic_expansion" => arithmetic_end = arithmetic_end.max(node.end_byte()),
                 "command" => self.command(node),
                 "file_redirect" => self.redirect(node),
                 "simple_expansion" | "expansion" => {
@@ -91,7 +96,7 @@ impl<'r> Reader<'r> {
                     }
                 }
                 // In arithmetic, a variable is read without a `$`.
-                "variable_name" if is_operand(node) => {
+                "variable_name" if node.start_byte() < arithmetic_end && is_operand(self.text, node) => {
                     let name = source(self.text, node);
                     if self.definitions.is_inherited(name, node.start_byte())
                         && !name.contains(char::is_lowercase)
@@ -115,22 +120,43 @@ impl<'r> Reader<'r> {
         }
     }
 
+    fn collect_definitions(&mut self, nodes: &[Node<'_>]) {
+        for &node in nodes {
+            self.definitions.collect(self.text, node, false);
+            if let Some(library) = self.sourced(node)
+                && let Syntax::Shell(tree) = &library.syntax
+                && self.definitions.is_new_library(library.id)
+            {
+                each_node(tree, |node| self.definitions.collect(library.text(), node, true));
+            }
+        }
+    }
+
     fn add(&mut self, capability: Capability, api: &str, node: Node<'_>) {
         let range = self.inline.clone().unwrap_or(node.byte_range());
         self.uses.add(capability, api.to_owned(), self.module, range);
     }
 
-    fn command(&mut self, node: Node<'_>) {
+    /// A command's name and its other words.
+    fn words(&self, node: Node<'_>) -> Vec<String> {
         let parts = node.child_by_field_name("name").into_iter().chain(fields(node, "argument"));
         let mut words = Vec::new();
         for part in parts {
             let word = self.definitions.word(self.text, part);
-            // An unquoted variable may hold a command and its options.
-            match source(self.text, part).starts_with('$') && word.contains(' ') {
-                true => words.extend(word.split_whitespace().map(str::to_owned)),
-                false => words.push(word),
+            if let Some(elements) = word.strip_prefix(ELEMENT) {
+                words.extend(elements.split_terminator(ELEMENT).map(str::to_owned));
+            } else if source(self.text, part).starts_with('$') && word.contains(' ') {
+                // An unquoted variable may hold a command and its options.
+                words.extend(word.split_whitespace().map(str::to_owned));
+            } else {
+                words.push(word);
             }
         }
+        words
+    }
+
+    fn command(&mut self, node: Node<'_>) {
+        let words = self.words(node);
         if words.first().is_some_and(|name| !self.definitions.is_function(name)) {
             self.run(&words, node);
         }
@@ -138,8 +164,7 @@ impl<'r> Reader<'r> {
 
     /// The skill's own script that a `source` command reads.
     fn sourced(&self, node: Node<'_>) -> Option<&'r Module> {
-        let name = node.child_by_field_name("name").filter(|_| node.kind() == "command")?;
-        matches!(source(self.text, name), "source" | ".").then(|| self.own_script(node, "argument"))?
+        matches!(command_name(self.text, node)?, "source" | ".").then(|| self.own_script(node, "argument"))?
     }
 
     /// The skill's own script that a command names, perhaps after a computed folder: `"$HERE/lib.sh"`.
@@ -180,11 +205,11 @@ impl<'r> Reader<'r> {
     }
 }
 
-/// Whether a name is read, and not set, inside `$(( ))`.
-fn is_operand(name: Node<'_>) -> bool {
-    let is_set = name.next_sibling().is_some_and(|operator| operator.kind() == "=");
-    let mut outer = std::iter::successors(name.parent(), Node::parent).map(|node| node.kind());
-    !is_set && outer.find(|kind| !kind.ends_with("_expression")) == Some("arithmetic_expansion")
+/// Whether a name inside `$(( ))` is read, and has no `$` of its own.
+fn is_operand(text: &str, name: Node<'_>) -> bool {
+    let after = text[name.end_byte()..].trim_start();
+    let is_set = after.starts_with('=') && !after.starts_with("==");
+    !is_set && !text[..name.start_byte()].ends_with(['$', '{', '#'])
 }
 
 /// Whether a word names a file, as opposed to a stream.

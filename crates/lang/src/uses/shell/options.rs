@@ -1,5 +1,7 @@
 //! Splits a command's words into options and operands.
 
+use crate::uses::text::lists;
+
 #[derive(Default)]
 pub(super) struct Options<'w> {
     /// Each name without its dashes, and its value or else nothing.
@@ -10,7 +12,7 @@ pub(super) struct Options<'w> {
 impl<'w> Options<'w> {
     /// `valued` lists the options that take a value, by letter or by long name, between spaces.
     pub(super) fn parse(words: &'w [String], valued: &str) -> Self {
-        let takes_value = |name: &str| valued.split_whitespace().any(|known| known == name);
+        let takes_value = |name: &str| lists(valued, name);
         let mut options = Self::default();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
@@ -39,8 +41,7 @@ impl<'w> Options<'w> {
 
     /// The values of the options that `names` lists between spaces.
     pub(super) fn values(&self, names: &str) -> impl Iterator<Item = &'w str> {
-        let is_wanted = move |name: &str| names.split(' ').any(|wanted| wanted == name);
-        self.given.iter().filter(move |(name, _)| is_wanted(name)).map(|(_, value)| *value)
+        self.given.iter().filter(move |(name, _)| lists(names, name)).map(|(_, value)| *value)
     }
 
     pub(super) fn has(&self, names: &str) -> bool {

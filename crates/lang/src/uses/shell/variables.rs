@@ -4,13 +4,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::Node;
 
 use super::{fields, source};
-use crate::uses::text::{ANY, HOLE};
+use crate::uses::text::{ANY, HOLE, UNKNOWN_TEXT, lists};
 
 /// The variables that the shell sets by itself, besides those that start with `BASH`.
 const AUTOMATIC: &str = "COLUMNS COMP_CWORD COMP_WORDS EPOCHREALTIME EPOCHSECONDS EUID FUNCNAME GROUPS HOSTNAME \
                          HOSTTYPE IFS LINENO LINES MACHTYPE MAPFILE OLDPWD OPTARG OPTIND OSTYPE PIPESTATUS PPID \
                          PWD RANDOM REPLY SECONDS SHLVL SRANDOM UID ZSH_VERSION _";
 const MAX_WORD_LENGTH: usize = 4096;
+/// Starts the text of an array, and ends each of its elements.
+pub(super) const ELEMENT: char = '\u{1f}';
 
 struct Variable {
     /// Where its first assignment stands.
@@ -26,9 +28,26 @@ pub(super) struct Definitions {
     /// Where the bodies of the functions stand, in order.
     bodies: Vec<std::ops::Range<usize>>,
     libraries: FxHashSet<usize>,
+    /// The texts of functions' parameters, by the ids of the nodes that read them.
+    arguments: FxHashMap<usize, String>,
+    /// The ids of the assignments that stand before a command, and hold for that command alone.
+    prefixes: FxHashSet<usize>,
+}
+
+/// What is known of a word that may be either of two.
+pub(super) fn merge(left: &str, right: &str) -> String {
+    if left == right {
+        return left.to_owned();
+    }
+    let shared = left.chars().zip(right.chars()).take_while(|(left, right)| left == right && *left != HOLE);
+    shared.map(|(char, _)| char).take_while(|char| *char != ELEMENT).chain([HOLE]).collect()
 }
 
 impl Definitions {
+    pub(super) fn with_arguments(arguments: FxHashMap<usize, String>) -> Self {
+        Self { arguments, ..Self::default() }
+    }
+
     pub(super) fn is_function(&self, name: &str) -> bool {
         self.functions.contains(name)
     }
@@ -49,15 +68,7 @@ impl Definitions {
 
     fn define(&mut self, name: &str, first: std::ops::Range<usize>, value: String) {
         match self.variables.get_mut(name) {
-            Some(known) if known.value != value => {
-                let shared = known
-                    .value
-                    .chars()
-                    .zip(value.chars())
-                    .take_while(|(old, new)| old == new && *old != HOLE);
-                known.value = shared.map(|(old, _)| old).chain([HOLE]).collect();
-            }
-            Some(_) => {}
+            Some(known) => known.value = merge(&known.value, &value),
             None => _ = self.variables.insert(name.to_owned(), Variable { first, value }),
         }
     }
@@ -72,18 +83,25 @@ impl Definitions {
                 let is_outermost = self.bodies.last().is_none_or(|last| last.end <= node.start_byte());
                 return self.bodies.extend((is_outermost && !is_library).then(|| node.byte_range()));
             }
-            // One that stands before a command holds for that command alone.
-            "variable_assignment"
-                if node.next_named_sibling().is_none_or(|next| next.kind() != "command_name") =>
-            {
+            "variable_assignment" if !self.prefixes.contains(&node.id()) => {
                 let name = named("name").split('[').next().unwrap_or_default();
-                let value = node.child_by_field_name("value").map(|value| self.word(text, value));
+                let value =
+                    node.child_by_field_name("value").map_or_else(String::new, |it| self.word(text, it));
                 let is_appended =
                     source(text, node).strip_prefix(name).is_some_and(|rest| rest.starts_with("+="));
-                let before =
-                    self.variables.get(name).filter(|_| is_appended).map_or("", |known| &known.value);
-                let value = format!("{before}{}", value.unwrap_or_default());
-                return self.define(name, if is_library { start } else { node.byte_range() }, value);
+                let first = if is_library { start } else { node.byte_range() };
+                return match (
+                    self.variables.get_mut(name).filter(|_| is_appended),
+                    value.strip_prefix(ELEMENT),
+                ) {
+                    (Some(known), Some(more))
+                        if known.value.ends_with(ELEMENT) && known.value.len() < MAX_WORD_LENGTH =>
+                    {
+                        known.value.push_str(more)
+                    }
+                    (Some(known), _) => known.value = merge(&known.value, &[&*known.value, &value].concat()),
+                    (None, _) => self.define(name, first, value),
+                };
             }
             "for_statement" => vec![named("variable")],
             "declaration_command" if !source(text, node).starts_with("export") => {
@@ -95,6 +113,14 @@ impl Definitions {
                     .collect()
             }
             "command" => {
+                let mut cursor = node.walk();
+                let prefixes = node.named_children(&mut cursor).take_while(|it| it.kind() != "command_name");
+                // The grammar takes a line of several assignments for the start of the next line's command.
+                let name = node.child_by_field_name("name").map_or(node.end_byte(), |name| name.start_byte());
+                let lines = text[node.start_byte()..name].split_inclusive('\n').rev();
+                let is_continued = |line: &&str| !line.ends_with('\n') || line.trim_end().ends_with('\\');
+                let line = name - lines.take_while(is_continued).map(str::len).sum::<usize>();
+                self.prefixes.extend(prefixes.filter(|it| it.start_byte() >= line).map(|it| it.id()));
                 let words = || fields(node, "argument").into_iter().map(|word| source(text, word));
                 match named("name") {
                     "read" | "mapfile" | "readarray" | "getopts" => words().collect(),
@@ -120,8 +146,7 @@ impl Definitions {
 
     /// Whether the variable that is read at this offset comes from the environment.
     pub(super) fn is_inherited(&self, name: &str, at: usize) -> bool {
-        let is_automatic =
-            name.starts_with("BASH") || AUTOMATIC.split_whitespace().any(|known| known == name);
+        let is_automatic = name.starts_with("BASH") || lists(AUTOMATIC, name);
         if is_automatic || !name.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_') {
             return false;
         }
@@ -148,8 +173,24 @@ impl Definitions {
                 let name = written.trim_start().trim_start_matches(['$', '{']).trim_end_matches('}');
                 // Dropping a last slash leaves a URL's host as it is.
                 let name = name.trim_end_matches("%/");
+                let (name, is_array) = name.strip_suffix("[@]").map_or((name, false), |name| (name, true));
                 let known = self.variables.get(name).filter(|_| self.inherited(text, node).is_none());
-                known.map_or_else(|| HOLE.to_string(), |variable| variable.value.clone())
+                let value = known.map(|variable| &variable.value).or_else(|| self.arguments.get(&node.id()));
+                value
+                    .filter(|it| it.starts_with(ELEMENT) == is_array)
+                    .map_or(UNKNOWN_TEXT, String::as_str)
+                    .to_owned()
+            }
+            "array" => {
+                let mut array = ELEMENT.to_string();
+                for element in node.named_children(&mut node.walk()).filter(|it| it.kind() != "comment") {
+                    array.push_str(self.word(text, element).trim_matches(ELEMENT));
+                    array.push(ELEMENT);
+                    if array.len() > MAX_WORD_LENGTH {
+                        return HOLE.to_string();
+                    }
+                }
+                array
             }
             "command_name" | "concatenation" | "string" => {
                 let mut word = String::new();

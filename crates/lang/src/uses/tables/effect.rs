@@ -70,6 +70,8 @@ pub(in crate::uses) enum Effect {
     Base(Slot),
     /// Reads the environment variable of this name.
     Variable(Slot),
+    /// Reads the environment variables that its first argument names: `$HOME/notes`.
+    Expands,
     /// Reads a fixed environment variable unless this argument is given.
     Credential(Slot, &'static str),
     /// It is the environment: its members are variables.
@@ -112,6 +114,8 @@ pub(super) const NATIVE: &[Effect] = &[Effect::Uses(Power::Native)];
 pub(super) const READ: &[Effect] = &[Effect::Uses(Power::Read)];
 pub(super) const WRITE: &[Effect] = &[Effect::Uses(Power::Write)];
 pub(super) const READ_WRITE: &[Effect] = &[Effect::Uses(Power::Read), Effect::Uses(Power::Write)];
+/// For `save(target)`, which may be given a buffer in place of a path.
+pub(super) const SAVES: &[Effect] = &[Effect::When(FIRST, Test::GivenExcept(&["BytesIO"]), Power::Write)];
 pub(super) const ANY_VARIABLE: &[Effect] = &[Effect::Uses(Power::AnyVariable)];
 pub(super) const ANY_HOST: &[Effect] = &[Effect::Calls(Power::AnyHost)];
 pub(super) const CONNECTS: &[Effect] = &[Effect::Connects(Slot(0, &["url", "uri", "hostname", "host"]))];

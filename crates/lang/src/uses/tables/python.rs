@@ -70,7 +70,7 @@ pub(super) const ROWS: &[Row] = &[
     ("os.environ os.environb", "get pop setdefault __getitem__ __contains__", &[Variable(Slot(0, &["key"]))]),
     ("os.environ os.environb", "copy items keys values popitem __iter__", ANY_VARIABLE),
     ("os.environ os.environb", "update clear", &[]),
-    ("os.path", "expandvars", ANY_VARIABLE),
+    ("os.path", "expandvars", &[Expands]),
     // Files.
     ("os", "open", &[Opens(Slot(1, &["flags"]))]),
     ("os", "O_RDONLY O_WRONLY O_RDWR O_CREAT O_APPEND O_TRUNC O_EXCL", &[]),
@@ -96,7 +96,13 @@ pub(super) const ROWS: &[Row] = &[
     ("importlib.resources", "read_text read_binary open_text open_binary", READ),
     ("importlib.resources", "files", &[PATH]),
     ("configparser.ConfigParser configparser.RawConfigParser", "read", READ),
-    ("xml.etree.ElementTree xml.dom.minidom", "parse iterparse", &[Loads(FIRST)]),
+    (
+        "xml.etree.ElementTree",
+        "parse iterparse",
+        &[Loads(FIRST), Returns("xml.etree.ElementTree.ElementTree")],
+    ),
+    ("xml.etree.ElementTree.ElementTree", "write", SAVES),
+    ("xml.dom.minidom xml.sax", "parse", &[Loads(FIRST)]),
     ("shutil", "copy copy2 copyfile copytree make_archive unpack_archive", READ_WRITE),
     ("shutil", "move rmtree chown copymode copystat", WRITE),
     ("tempfile", "mkstemp mkdtemp TemporaryFile NamedTemporaryFile TemporaryDirectory", WRITE),

@@ -25,7 +25,7 @@ pub(super) const ROWS: &[Row] = &[
         &[Same("requests.Session")],
     ),
     ("requests_cache.CachedSession requests_oauthlib.OAuth2Session", "", &[Same("requests.Session")]),
-    ("niquests", "", &[Same("requests")]),
+    ("niquests coze_workload_identity.requests", "", &[Same("requests")]),
     ("httpx.Client httpx.AsyncClient aiohttp.ClientSession", "", &[Base(Slot(0, &["base_url"]))]),
     ("aiohttp urllib3 urllib3.PoolManager urllib3.ProxyManager", "request urlopen", CONNECTS_SECOND),
     ("urllib3", "HTTPConnectionPool HTTPSConnectionPool connection_from_url", CONNECTS),
@@ -40,6 +40,12 @@ pub(super) const ROWS: &[Row] = &[
     ("feedparser", "parse", &[Loads(FIRST)]),
     ("wget", "download", &[Connects(Slot(0, &["url"])), Uses(Power::Write)]),
     ("uvicorn", "run", &[Service(Slot(BY_NAME, &["host"]), "127.0.0.1")]),
+    ("flask.Flask", "run", &[Service(Slot(0, &["host"]), "127.0.0.1")]),
+    (
+        "mcp.client.sse mcp.client.streamable_http",
+        "sse_client streamablehttp_client streamable_http_client",
+        CONNECTS,
+    ),
     // Databases.
     ("psycopg psycopg2 asyncpg pymysql aiomysql MySQLdb mysql.connector", "connect", DATABASE),
     ("redis redis.asyncio", "Redis StrictRedis from_url", DATABASE),
@@ -53,6 +59,8 @@ pub(super) const ROWS: &[Row] = &[
     ("openai", "AzureOpenAI AsyncAzureOpenAI", &[Connects(Slot(BY_NAME, &["azure_endpoint", "base_url"]))]),
     ("anthropic", "Anthropic AsyncAnthropic", &hosted("api.anthropic.com", "ANTHROPIC_API_KEY")),
     ("groq", "Groq AsyncGroq", &hosted("api.groq.com", "GROQ_API_KEY")),
+    ("langchain_openai", "ChatOpenAI OpenAIEmbeddings", &hosted("api.openai.com", "OPENAI_API_KEY")),
+    ("langchain_anthropic", "ChatAnthropic", &hosted("api.anthropic.com", "ANTHROPIC_API_KEY")),
     ("mistralai", "Mistral", &service("api.mistral.ai")),
     (
         "google.genai.Client google.generativeai.GenerativeModel",
@@ -74,7 +82,16 @@ pub(super) const ROWS: &[Row] = &[
     ),
     ("litellm", "completion acompletion embedding", ANY_HOST),
     ("huggingface_hub", "hf_hub_download snapshot_download", &[Calls(Power::AnyHost), Uses(Power::Write)]),
-    ("yfinance.Ticker yfinance.download yt_dlp.YoutubeDL", "", ANY_HOST),
+    ("yfinance.Ticker yfinance.download yt_dlp.YoutubeDL edge_tts.Communicate gtts.gTTS", "", ANY_HOST),
+    ("edge_tts.~ gtts.~", "save", WRITE),
+    (
+        "transformers.* diffusers.*",
+        "from_pretrained",
+        &[
+            Uses(Power::Read),
+            When(Slot(BY_NAME, &["local_files_only"]), Test::Except(&["True"]), Power::AnyHost),
+        ],
+    ),
     // Processes.
     ("pexpect", "spawn spawnu run", PROCESS),
     ("sh plumbum.cmd", "*", PROCESS),
@@ -84,6 +101,14 @@ pub(super) const ROWS: &[Row] = &[
     ("pytesseract", "image_to_string image_to_data", PROCESS),
     ("playwright.sync_api.sync_playwright playwright.async_api.async_playwright", "", PROCESS),
     ("playwright.~", "goto", &[Loads(Slot(0, &["url"]))]),
+    ("playwright.~", "screenshot pdf", &[When(Slot(BY_NAME, &["path"]), Test::Given, Power::Write)]),
+    ("patchright", "", &[Same("playwright")]),
+    ("mcp.stdio_client mcp.client.stdio.stdio_client", "", PROCESS),
+    // These run ffmpeg.
+    ("moviepy moviepy.editor", "VideoFileClip AudioFileClip", &[Calls(Power::Process), Calls(Power::Read)]),
+    ("moviepy.~", "write_videofile write_audiofile write_gif", &[Uses(Power::Process), Uses(Power::Write)]),
+    ("pydub.AudioSegment", "from_file from_mp3", &[Uses(Power::Process), Uses(Power::Read)]),
+    ("pydub.~", "export", SAVES),
     ("selenium.webdriver", "Chrome Firefox Edge Safari", &[Uses(Power::Process), Calls(Power::AnyHost)]),
     // Formats that run code when they are read.
     ("dill cloudpickle", "load loads", EVAL),
@@ -105,10 +130,12 @@ pub(super) const ROWS: &[Row] = &[
     ("pandas.eval numexpr.evaluate sympy.sympify sympy.parse_expr", "", EVAL),
     // Native code.
     ("cffi.FFI pyximport.install numpy.ctypeslib.load_library jpype.startJVM", "", NATIVE),
+    ("win32com.client", "Dispatch DispatchEx", NATIVE),
     // The environment.
     ("dotenv", "load_dotenv dotenv_values find_dotenv", READ),
     ("decouple", "config", &[Variable(FIRST)]),
-    ("pydantic_settings", "BaseSettings", ANY_VARIABLE),
+    // A class that extends one of these is lowered to a call of this member.
+    ("pydantic_settings.BaseSettings pydantic.BaseSettings", "model_fields", &[Variable(FIRST)]),
     // Files.
     ("aiofiles.open anyio.open_file h5py.File", "", &[Opens(Slot(1, &["mode"]))]),
     ("aiofiles", "os", &[Same("os")]),
@@ -123,17 +150,18 @@ pub(super) const ROWS: &[Row] = &[
     ("numpy", "loadtxt genfromtxt fromfile", &[Loads(SOURCE)]),
     ("numpy", "save savez savez_compressed savetxt", WRITE),
     ("pandas.ExcelWriter torch.save joblib.dump cv2.imwrite xlsxwriter.Workbook", "", WRITE),
+    ("soundfile.write imageio.imwrite imageio.mimsave torchaudio.save cv2.VideoWriter", "", SAVES),
+    ("reportlab.pdfgen.canvas.Canvas reportlab.platypus.SimpleDocTemplate", "", SAVES),
+    ("soundfile.read librosa.load imageio.imread torchaudio.load cv2.VideoCapture", "", &[Loads(SOURCE)]),
+    ("lxml.etree defusedxml.ElementTree", "", &[Same("xml.etree.ElementTree")]),
+    ("defusedxml.minidom", "", &[Same("xml.dom.minidom")]),
     ("matplotlib.pyplot matplotlib.~", "savefig", WRITE),
-    (
-        "PIL.Image.open cv2.imread fitz.open pymupdf.open pdfplumber.open lxml.etree.parse",
-        "",
-        &[Loads(SOURCE)],
-    ),
+    ("PIL.Image.open cv2.imread fitz.open pymupdf.open pdfplumber.open", "", &[Loads(SOURCE)]),
     (
         "openpyxl.load_workbook docx.Document pptx.Presentation pypdf.PdfReader PyPDF2.PdfReader",
         "",
         &[Loads(SOURCE)],
     ),
-    ("PIL.~ openpyxl.~ docx.~ pptx.~", "save", &[When(FIRST, Test::GivenExcept(&["BytesIO"]), Power::Write)]),
+    ("PIL.~ openpyxl.~ docx.~ pptx.~", "save", SAVES),
     ("jinja2", "FileSystemLoader", READ),
 ];

@@ -47,7 +47,11 @@ pub(super) const ROWS: &[Row] = &[
     ("execa cross-spawn nano-spawn open simple-git fluent-ffmpeg", "", &[Calls(Power::Process)]),
     ("cross-spawn.sync cross-spawn.spawn simple-git.simpleGit zx.$ shelljs.exec node-pty.spawn", "", PROCESS),
     ("tinyexec", "x exec", PROCESS),
-    ("puppeteer puppeteer-core playwright.chromium playwright.firefox playwright.webkit", "launch", PROCESS),
+    (
+        "puppeteer puppeteer-core playwright.chromium playwright.firefox playwright.webkit",
+        "launch launchPersistentContext",
+        PROCESS,
+    ),
     ("playwright-core @playwright/test", "", &[Same("playwright")]),
     ("puppeteer.~ puppeteer-core.~ playwright.~", "goto", &[Loads(Slot(0, &["url"]))]),
     // Code, and formats that run code when they are read.
@@ -57,6 +61,8 @@ pub(super) const ROWS: &[Row] = &[
     ("koffi.load ffi-napi.Library ffi-napi.DynamicLibrary ffi-napi.ForeignFunction ffi.Library", "", NATIVE),
     ("ffi-rs", "open load define", NATIVE),
     ("bindings node-gyp-build", "", &[Calls(Power::Native)]),
+    // A schema that parses `process.env` reads the variables that its record names.
+    ("zod zod.z zod/v4 zod/v4.z", "object", &[Passes]),
     // Files.
     ("graceful-fs fs-extra", "", &[Same("fs")]),
     // These are the additions of `fs-extra`.

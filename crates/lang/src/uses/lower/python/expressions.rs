@@ -144,7 +144,16 @@ impl<'a> Lowering<'_, 'a> {
         if self.at.need != Need::Always {
             self.graph.imports.guarded_calls.insert((self.graph.module.id, call.start().into()));
         }
-        self.graph.call(callee, &arguments, call.range().into())
+        // These run the function among their arguments on another thread, with those that follow it.
+        let (callee, arguments) = match (last_name(&call.func), &arguments[..]) {
+            ("to_thread", [function, rest @ ..]) | ("run_in_executor", [_, function, rest @ ..])
+                if function.name.is_empty() =>
+            {
+                (function.value, rest)
+            }
+            (_, all) => (callee, all),
+        };
+        self.graph.call(callee, arguments, call.range().into())
     }
 
     pub(super) fn operation(&mut self, left: &'a Expr, operator: Operator, right: &'a Expr) -> Id {

@@ -1,5 +1,6 @@
 //! Python's statements and scopes.
 
+mod classes;
 mod expressions;
 mod imports;
 
@@ -32,6 +33,8 @@ struct Context {
     owner: ScopeId,
     function: Option<FunctionId>,
     class: Option<ScopeId>,
+    /// In a data class, the constructor that is made for it, and how many fields it has so far.
+    constructor: Option<(FunctionId, usize)>,
     /// Whether the code runs whenever its scope does.
     is_certain: bool,
     need: Need,
@@ -47,8 +50,15 @@ struct Lowering<'g, 'a> {
 
 pub(super) fn lower<'a>(graph: &mut Graph<'a>, suite: &'a [Stmt]) {
     let top = graph.module_scope(graph.module.path());
-    let at =
-        Context { scope: top, owner: top, function: None, class: None, is_certain: true, need: Need::Always };
+    let at = Context {
+        scope: top,
+        owner: top,
+        function: None,
+        class: None,
+        constructor: None,
+        is_certain: true,
+        need: Need::Always,
+    };
     Lowering { graph, at, top, foreign: FxHashMap::default() }.visit_body(suite);
 }
 
@@ -151,24 +161,10 @@ impl<'a> Lowering<'_, 'a> {
         self.bind(&definition.name, value);
     }
 
-    fn define_class(&mut self, definition: &'a ast::StmtClassDef) {
-        definition.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
-        definition.keywords().iter().for_each(|keyword| self.visit_keyword(keyword));
-        let bases = definition.bases().iter().map(|base| self.value(base)).collect();
-        let class = self.graph.class(self.enclosing(), bases);
-        let at = Context { scope: class, owner: class, class: Some(class), is_certain: true, ..self.at };
-        self.within(at, |this| this.visit_body(&definition.body));
-        let value = self.graph.value(Value::Scope(class));
-        self.bind(&definition.name, value);
-    }
-
     fn annotated(&mut self, statement: &'a ast::StmtAnnAssign) {
         let mut value = statement.value.as_deref().map_or(NOTHING, |value| self.value(value));
-        // A field of a data class or a model takes whatever its constructor is given.
-        if self.graph.scopes[self.at.scope].is_class
-            && last_name(&statement.target).contains(char::is_lowercase)
-        {
-            value = self.graph.either(&[value, UNKNOWN]);
+        if self.graph.scopes[self.at.scope].is_class {
+            value = self.class_field(statement, value);
         } else if statement.value.is_none() && self.at.function.is_none() {
             // At the top of a module a bare annotation binds nothing.
             self.typed(value, Some(&statement.annotation));

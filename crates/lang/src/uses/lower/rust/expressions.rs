@@ -5,6 +5,7 @@ use syn::{Expr, Pat, Stmt, Type};
 
 use super::{Context, Lowering, range};
 use crate::uses::graph::{Argument, Id, Mention, NOTHING, Term, UNKNOWN};
+use crate::uses::text::lists;
 
 /// The methods that give their receiver back, or what it wraps.
 const TRANSPARENT: &str = "as_deref as_mut as_ref as_slice as_str borrow borrow_mut clone cloned context copied \
@@ -174,7 +175,7 @@ impl<'a> Lowering<'_, 'a> {
         let result = self.graph.call(callee, &arguments, at);
         match (name, &arguments[..]) {
             ("push_str", [ending]) => self.extend(receiver, ending.value),
-            _ if TRANSPARENT.split(' ').any(|known| known == name) => receiver,
+            _ if lists(TRANSPARENT, name) => receiver,
             _ => result,
         }
     }

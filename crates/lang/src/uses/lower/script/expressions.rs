@@ -1,5 +1,7 @@
 //! The expressions of JavaScript and TypeScript.
 
+use std::ops::Range;
+
 use oxc::ast::ast::*;
 use oxc::ast_visit::{Visit, walk};
 use oxc::span::GetSpan;
@@ -149,6 +151,10 @@ impl<'a> Lowering<'_, 'a> {
         match (method, &arguments[..]) {
             ("bind", [_]) => receiver,
             ("call", [_, rest @ ..]) if has_no_receiver => self.graph.call(receiver, rest, at),
+            ("apply", [_, list]) if has_no_receiver => self.apply(receiver, list.value, at),
+            ("apply", [function, _, list]) if call.callee.is_specific_member_access("Reflect", method) => {
+                self.apply(function.value, list.value, at)
+            }
             ("then", [callback]) if is_function(callback.value) => {
                 self.graph.call(callback.value, &[graph::Argument::positional(receiver)], at)
             }
@@ -165,6 +171,12 @@ impl<'a> Lowering<'_, 'a> {
                 self.graph.call(callee, &arguments, at)
             }
         }
+    }
+
+    /// A call whose arguments are in a list. The first of them is the one that names a host.
+    fn apply(&mut self, function: Id, list: Id, at: Range<usize>) -> Id {
+        let first = graph::Argument::positional(self.graph.element(list, 0));
+        self.graph.call(function, &[first, graph::Argument { name: SPREAD, value: list }], at)
     }
 
     /// Prepares for a call that is written as an import, so that its file is lowered with the rest.

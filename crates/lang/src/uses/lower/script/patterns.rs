@@ -113,6 +113,12 @@ impl<'a> Lowering<'_, 'a> {
             Some(member) => {
                 let (object, key) = self.member_parts(member);
                 self.graph.add(Term::Store(object, key, value));
+                // A `URL` stands for its text, which no longer says where it leads.
+                if let (Term::Name(scope, name), Some("host" | "hostname" | "href")) =
+                    (self.graph.nodes[object].term, member.static_property_name())
+                {
+                    self.graph.add(Term::Assign(scope, name, UNKNOWN));
+                }
             }
             None => {
                 target.get_expression().into_iter().for_each(|inner| self.visit_expression(inner));
