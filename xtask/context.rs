@@ -1,7 +1,7 @@
 //! What every command shares: the repository's root, the exit status and printing.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
@@ -35,12 +35,13 @@ pub struct Context {
 
 impl Context {
     /// `-C DIR` is taken as it is. Otherwise the root is the nearest folder, from the current one
-    /// up, that holds `.git` or `deploy.yaml`, or else the current folder.
+    /// up, that holds `.git` or our `deploy.yaml`, or else the current folder.
     pub fn new(directory: Option<PathBuf>) -> Result<Self> {
         let Some(directory) = directory else {
             let current = std::env::current_dir()?;
-            let marks = [".git", skillquay_model::config::FILE];
-            let root = current.ancestors().find(|folder| marks.iter().any(|mark| folder.join(mark).exists()));
+            let is_root =
+                |folder: &&Path| folder.join(".git").exists() || skillquay_repo::holds_config(folder);
+            let root = current.ancestors().find(is_root);
             return Ok(Self { root: root.unwrap_or(&current).to_owned() });
         };
         if !directory.is_dir() {

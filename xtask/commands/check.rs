@@ -40,7 +40,6 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
     let options = Options { base: args.base.as_deref(), fix: args.fix };
     let report = progress::during("Checking", || check_repository(&context.root, &options))?;
     match args.format {
-        Format::Text if report.diagnostics.is_empty() => print(&format!("{}\n", report.summary())),
         Format::Text if args.all => print(&report.full_text()),
         Format::Text => print(&report.text()),
         Format::Json => print_json(&report)?,

@@ -54,9 +54,11 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
 
 /// Generates from a project that is already loaded, and names on stderr the skills that it leaves out.
 pub fn generate(context: &Context, project: &Project, units: &[Unit], options: &Options) -> Result<Outcome> {
-    let apis = units.iter().flat_map(|unit| {
-        unit.skills.iter().map(|index| Api { spec: &project.skills[*index].spec, version: &unit.version })
-    });
+    let redacted = skillquay_check::redacted_specs(project);
+    let spec = |index: usize| redacted[index].as_deref().unwrap_or(&project.skills[index].spec);
+    let apis = units
+        .iter()
+        .flat_map(|unit| unit.skills.iter().map(|index| Api { spec: spec(*index), version: &unit.version }));
     let outcome = progress::during("Generating SDKs", || {
         skillquay_codegen::generate(&context.root, project.config(), &apis.collect::<Vec<_>>(), options)
     })?;
@@ -70,6 +72,9 @@ pub fn generate(context: &Context, project: &Project, units: &[Unit], options: &
 }
 
 fn describe(root: &Path, outcome: &Outcome, is_check: bool) -> String {
+    if outcome.changes.is_empty() && outcome.skills == 0 {
+        return "no skill is callable, so there is nothing to generate\n".to_owned();
+    }
     if outcome.changes.is_empty() {
         return "no SDK is committed, so none is stale; to commit one, give it an `out` in deploy.yaml\n"
             .to_owned();

@@ -3,14 +3,15 @@
 use rustc_hash::FxHashMap;
 use skillquay_analysis::Project;
 use skillquay_model::config::Policy;
-use skillquay_model::{File, Finding, Severity, Skill};
+use skillquay_model::{File, Finding, Severity, Skill, paths};
 
 use crate::report::Diagnostic;
-use crate::rule::{Rule, Waiver};
+use crate::rule::{Check, Rule, Waiver};
 use crate::rules;
 use crate::source::Source;
+use crate::suppression::Suppression;
 
-/// More findings of one rule in one file tell nothing new, and placing each costs a parse.
+/// More findings of one rule in one file tell nothing new.
 pub(crate) const MOST_PER_FILE: usize = 100;
 
 /// A rule's severity for a skill: by its path, by its name, for all skills, or else the default.
@@ -35,7 +36,7 @@ impl<'a> Diagnoser<'a> {
         Self { project, skill, sources: FxHashMap::default(), with_secrets: Vec::new() }
     }
 
-    pub fn all<'f>(mut self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Diagnostic> {
+    pub fn all<'f>(&mut self, findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Diagnostic> {
         let findings: Vec<_> = findings.into_iter().collect();
         let secrets = findings.iter().filter(|finding| finding.rule == "secret");
         self.with_secrets = secrets.map(|finding| finding.place.file.clone()).collect();
@@ -51,6 +52,17 @@ impl<'a> Diagnoser<'a> {
             }
         }
         diagnostics
+    }
+
+    /// Whether a comment has silenced nothing so far, though this skill's findings are all that it could.
+    pub fn has_no_use_for(&self, suppression: &Suppression) -> bool {
+        let is_run_here = |rule: &Rule| {
+            !matches!(rule.check, Check::Project(_))
+                && severity(rule, &self.project.config().policy, self.skill) != Severity::Off
+        };
+        self.skill.is_some_and(|skill| paths::within(&skill.path, &suppression.file).is_some())
+            && rules::find(&suppression.rule).is_ok_and(is_run_here)
+            && !self.sources.get(&suppression.file).is_some_and(|source| source.has_used(suppression))
     }
 
     fn one(&mut self, finding: &Finding) -> Option<Diagnostic> {
@@ -73,7 +85,7 @@ impl<'a> Diagnoser<'a> {
         }
         let source = self.source(&finding.place.file);
         let excerpt = source.excerpt(&finding.place.at);
-        (!source.is_suppressed(finding.rule, &excerpt)).then(|| Diagnostic {
+        (!source.silences(finding.rule, &excerpt)).then(|| Diagnostic {
             rule: finding.rule,
             severity,
             skill: skill.map(|skill| source.mask(&skill.spec.name)),
@@ -87,7 +99,7 @@ impl<'a> Diagnoser<'a> {
         })
     }
 
-    fn source(&mut self, path: &str) -> &Source {
+    fn source(&mut self, path: &str) -> &mut Source {
         self.sources.entry(path.to_owned()).or_insert_with(|| {
             let own = self.skill.and_then(|skill| skill.file(path)).cloned();
             let file = own.or_else(|| self.project.snapshot.read(path).ok());

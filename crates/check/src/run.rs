@@ -6,10 +6,11 @@ use skillquay_analysis::versions::Unit;
 use skillquay_model::{Finding, Severity, Side, Skill, config, paths};
 
 use crate::diagnose::{Diagnoser, severity};
-use crate::report::Report;
+use crate::report::{Diagnostic, Report};
 use crate::rule::{Check, Findings, Rule};
 use crate::rules::{self, safety::secret};
 use crate::subschema::Subschema;
+use crate::suppression;
 
 /// Every rule, with severities and suppressions applied.
 pub fn run(project: &Project, units: &[Unit]) -> Report {
@@ -19,8 +20,15 @@ pub fn run(project: &Project, units: &[Unit]) -> Report {
         skill.map_or(&mut general, |index| &mut given[index]).push(finding);
     }
     let mut report = report(project, &general, |index, skill| {
-        let own = check_skill(project, skill).list.into_iter().map(|(_, finding)| finding);
-        own.chain(given[index].iter().cloned()).collect()
+        let linted = check_skill(project, skill).list;
+        let linted = linted.iter().map(|(_, finding)| finding).chain(&given[index]);
+        let mut diagnoser = Diagnoser::new(project, Some(skill));
+        let mut diagnostics = diagnoser.all(skill.findings.iter().chain(linted));
+        // An error may have kept a rule from seeing the line that a comment is for.
+        let is_sound = !diagnostics.iter().any(Diagnostic::is_error);
+        let comments = suppression::findings(skill, |it| is_sound && diagnoser.has_no_use_for(it));
+        diagnostics.extend(diagnoser.all(&comments));
+        diagnostics
     });
     for unit in units {
         for finding in &unit.findings {
@@ -36,7 +44,8 @@ pub fn run(project: &Project, units: &[Unit]) -> Report {
 
 /// Only what loading and analysis found, for commands that lint findings do not stop.
 pub fn present(project: &Project) -> Report {
-    report(project, &project.findings, |_, _| Vec::new()).sorted()
+    report(project, &project.findings, |_, skill| Diagnoser::new(project, Some(skill)).all(&skill.findings))
+        .sorted()
 }
 
 /// The innermost skill whose folder holds a path.
@@ -45,16 +54,14 @@ pub(crate) fn owner<'a>(project: &'a Project, path: &str) -> Option<&'a Skill> {
     paths::ancestors(path).find_map(at).map(|index| &project.skills[index])
 }
 
-/// Reports the `general` findings, each skill's own, and those that `lint` adds to them.
+/// Reports the `general` findings, and what `diagnose` gives for each skill.
 fn report(
     project: &Project,
     general: &[Finding],
-    lint: impl Fn(usize, &Skill) -> Vec<Finding> + Sync,
+    diagnose: impl Fn(usize, &Skill) -> Vec<Diagnostic> + Sync,
 ) -> Report {
-    let diagnose = |(index, skill): (usize, &Skill)| {
-        Diagnoser::new(project, Some(skill)).all(skill.findings.iter().chain(&lint(index, skill)))
-    };
-    let by_skill: Vec<_> = project.skills.par_iter().enumerate().map(diagnose).collect();
+    let by_skill: Vec<_> =
+        project.skills.par_iter().enumerate().map(|(index, skill)| diagnose(index, skill)).collect();
     let mut report = Report::new(project);
     report.add(&[], Diagnoser::new(project, None).all(general));
     for (index, diagnostics) in by_skill.into_iter().enumerate() {
@@ -70,7 +77,9 @@ fn check_project(project: &Project) -> Findings {
             check(project, findings.of(rule));
         }
     }
-    if let Ok(file) = project.snapshot.read(config::FILE) {
+    if let Ok(file) = project.snapshot.read(config::FILE)
+        && !skillquay_repo::is_foreign_config(&file)
+    {
         secret::check_file(&file, findings.of(&secret::RULE));
     }
     findings

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use skillquay_model::{At, File};
+use skillquay_repo::Locator;
 
 use crate::decode;
 use crate::printable::printable;
@@ -13,11 +15,14 @@ use crate::suppression::{self, Suppression};
 const SHOWN: [usize; 3] = [50, 70, 30];
 
 pub(crate) struct Source {
-    file: File,
+    locator: Locator,
     text: String,
     line_starts: Vec<usize>,
     secrets: Vec<Secret>,
+    /// In order of line.
     suppressions: Vec<Suppression>,
+    /// The line and the rule of each comment that has silenced a finding.
+    used: FxHashSet<(usize, String)>,
 }
 
 /// A place, with its line as it may be shown.
@@ -40,25 +45,33 @@ impl Source {
         let line_starts = std::iter::once(0).chain(line_ends).collect();
         let mut suppressions = suppression::in_file(&file);
         suppressions.retain(Suppression::has_effect);
-        Self { secrets: secrets::scan(&text), suppressions, line_starts, text, file }
+        let (locator, used) = (Locator::new(file), FxHashSet::default());
+        Self { secrets: secrets::scan(&text), suppressions, used, line_starts, text, locator }
     }
 
     pub fn mask(&self, message: &str) -> String {
         secrets::mask_quotes(message, &self.text, &self.secrets)
     }
 
-    /// A finding about a whole file is silenced from any line of it.
-    pub fn is_suppressed(&self, rule: &str, excerpt: &Excerpt) -> bool {
-        self.suppressions
-            .iter()
-            .any(|it| it.rule == rule && (excerpt.text.is_empty() || it.covers(excerpt.line)))
+    /// Whether a comment silences a finding. One about a whole file is silenced from any line of it.
+    pub fn silences(&mut self, rule: &str, excerpt: &Excerpt) -> bool {
+        let is_whole = excerpt.text.is_empty();
+        let first = self.suppressions.partition_point(|it| !is_whole && it.line + 1 < excerpt.line);
+        let mut near = self.suppressions[first..].iter().take_while(|it| is_whole || it.line <= excerpt.line);
+        let found = near.find(|it| it.rule == rule && (is_whole || it.covers(excerpt.line)));
+        self.used.extend(found.map(|it| (it.line, it.rule.clone())));
+        found.is_some()
+    }
+
+    pub fn has_used(&self, suppression: &Suppression) -> bool {
+        self.used.contains(&(suppression.line, suppression.rule.clone()))
     }
 
     pub fn excerpt(&self, at: &At) -> Excerpt {
         if *at == At::File {
             return Excerpt { line: 1, column: 1, end_column: 1, text: String::new(), span: 0..0 };
         }
-        let (text, range) = (&self.text, skillquay_repo::locate(&self.file, at));
+        let (text, range) = (&self.text, self.locator.range(at));
         let start = text.floor_char_boundary(range.start);
         let line = self.line_starts.partition_point(|line_start| *line_start <= start);
         let line_start = self.line_starts[line - 1];

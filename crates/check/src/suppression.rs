@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use skillquay_model::{Failure, File, Skill};
+use skillquay_model::{Failure, File, Finding, Place, Skill};
 
+use crate::diagnose::MOST_PER_FILE;
 use crate::rule::Waiver;
 use crate::{decode, rules};
 
@@ -22,7 +23,7 @@ pub struct Suppression {
     pub file: String,
     /// The comment's own line, from 1.
     pub line: usize,
-    pub(crate) range: Range<usize>,
+    range: Range<usize>,
     /// A comment on a line of its own speaks of the next line.
     stands_alone: bool,
 }
@@ -34,7 +35,7 @@ impl Suppression {
     }
 
     /// Why the comment has no effect, if it has none.
-    pub(crate) fn fault(&self) -> Option<Failure> {
+    fn fault(&self) -> Option<Failure> {
         let name = &self.rule;
         match rules::find(name).map(|rule| rule.waiver) {
             Err(unknown) => Some(unknown),
@@ -43,7 +44,6 @@ impl Suppression {
                 format!("this suppression of `{name}` gives no reason, so it has no effect"),
                 format!("write `{MARK} allow {name} -- REASON`"),
             )),
-
             Ok(Waiver::Config | Waiver::Never) => Some(Failure::new(
                 format!("a comment cannot silence `{name}`"),
                 format!("remove the comment, and see `skillquay explain {name}`"),
@@ -59,6 +59,24 @@ impl Suppression {
 /// The suppressions in a skill's files that take effect.
 pub fn suppressions(skill: &Skill) -> Vec<Suppression> {
     skill.files.iter().flat_map(in_file).filter(Suppression::has_effect).collect()
+}
+
+/// The findings about a skill's comments: those that are faulty, and those that `is_unused` picks.
+pub(crate) fn findings(skill: &Skill, is_unused: impl Fn(&Suppression) -> bool) -> Vec<Finding> {
+    let finding = |suppression: Suppression| {
+        let (rule, Failure { message, help, .. }) = match suppression.fault() {
+            Some(fault) => ("suppression-invalid", fault),
+            None if is_unused(&suppression) => {
+                let message =
+                    format!("this comment silences nothing, as `{}` finds nothing here", suppression.rule);
+                let help = "remove it, or put it at the end of the line that it is for, or alone above that";
+                ("suppression-unused", Failure::new(message, help))
+            }
+            None => return None,
+        };
+        Some(Finding::new(rule, Place::bytes(suppression.file, suppression.range), message).help(help))
+    };
+    skill.files.iter().flat_map(in_file).filter_map(finding).take(MOST_PER_FILE).collect()
 }
 
 /// Every suppression in a file, faulty ones too.

@@ -32,6 +32,11 @@ pub enum Field {
     License,
 }
 
+impl Field {
+    /// Declaring any of these makes a skill callable.
+    pub const CONTRACT: [Self; 3] = [Self::Input, Self::Output, Self::Endpoint];
+}
+
 /// The front matter of a `SKILL.md`.
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -92,8 +97,9 @@ pub struct Skill {
     pub declared: BTreeMap<Field, Place>,
     /// Where a declared field is given again with the same value, which an edit must keep in step.
     pub repeated: Vec<(Field, Place)>,
-    /// The parts of a declared contract that a `$ref` drew from other files, by JSON pointer.
-    pub referenced: Vec<(Field, String, Place)>,
+    /// The parts of a declared contract that are not written where the schema has them, by JSON pointer:
+    /// a `/$defs/NAME` that was drawn from another file, and a `/properties/NAME` from a list of parameters.
+    pub parts: BTreeMap<(Field, String), Place>,
     pub instructions: Option<Document>,
     /// Its two schemas are null here: the contract is in `spec`.
     pub signature: Option<Signature>,
@@ -122,6 +128,11 @@ impl Skill {
         }
     }
 
+    /// Whether a manifest gives an input, an output or an endpoint.
+    pub fn declares_contract(&self) -> bool {
+        Field::CONTRACT.iter().any(|field| self.declared.contains_key(field))
+    }
+
     /// Where a field is declared, or else where it is derived from or would be written.
     pub fn place(&self, field: Field) -> Place {
         let derived = matches!(field, Field::Input | Field::Output | Field::Description);
@@ -139,11 +150,10 @@ impl Skill {
     pub fn schema_place(&self, side: Side, pointer: &str) -> Place {
         let field = if side == Side::Output { Field::Output } else { Field::Input };
         if let Some(declared) = self.declared.get(&field) {
-            let mut parts = self.referenced.iter().filter(|(of, ..)| *of == field);
-            let drawn = parts.find_map(|(_, prefix, place)| {
-                paths::within(prefix, pointer).map(|_| place.join(&pointer[prefix.len()..]))
-            });
-            return drawn.unwrap_or_else(|| declared.join(pointer));
+            let end = pointer.match_indices('/').nth(2).map_or(pointer.len(), |(index, _)| index);
+            let (part, rest) = pointer.split_at(end);
+            let place = self.parts.get(&(field, part.to_owned()));
+            return place.map_or_else(|| declared.join(pointer), |place| place.join(rest));
         }
         self.signature
             .iter()

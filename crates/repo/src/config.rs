@@ -9,6 +9,28 @@ use skillquay_model::{Config, Failure, File, Finding, Place, paths};
 
 use crate::data;
 
+const OWN_KEYS: [&str; 9] =
+    ["skills", "exclude", "shared", "policy", "tag", "units", "source", "codegen", "environments"];
+/// Those of Kubernetes, Compose, Kamal, CI systems and CloudFormation.
+const FOREIGN_KEYS: [&str; 7] = ["apiVersion", "services", "service", "jobs", "steps", "stages", "Resources"];
+
+/// Whether a `deploy.yaml` is another tool's: it has a key of theirs, and nothing like one of ours.
+/// It is read by lines, since it may hold several documents or be a template.
+pub fn is_foreign_config(file: &File) -> bool {
+    let lines = file.text().unwrap_or_default().lines();
+    let mut keys =
+        lines.filter(|line| !line.starts_with([' ', '#'])).filter_map(|line| Some(line.split_once(':')?.0));
+    let is_playbook = keys.clone().next().is_some_and(|key| key.starts_with("- "));
+    (is_playbook || keys.clone().any(|key| FOREIGN_KEYS.contains(&key)))
+        && !keys.any(|key| OWN_KEYS.contains(&key) || near_miss(key, OWN_KEYS).is_some())
+}
+
+/// Whether a folder has a `deploy.yaml` that is not another tool's.
+pub fn holds_config(folder: &Path) -> bool {
+    let path = folder.join(FILE);
+    path.is_file() && !std::fs::read(path).is_ok_and(|bytes| is_foreign_config(&File::new(FILE, bytes)))
+}
+
 /// The work tree's configuration, or the default where it has none.
 pub fn load_config(root: &Path) -> Result<Config> {
     let Ok(target) = root.join(FILE).canonicalize() else {
@@ -49,8 +71,11 @@ pub(crate) fn parse_config(file: &File) -> Result<Config, Failure> {
 }
 
 fn read(file: &File) -> Result<Config, Finding> {
+    if is_foreign_config(file) {
+        return Ok(Config::default());
+    }
     let text = data::text_of(file)?;
-    let parsed: Option<Config> = data::yaml(file, 0..text.len()).map_err(suggest_key)?;
+    let parsed: Option<Config> = data::yaml(file, 0..text.len()).map_err(suggest)?;
     let mut config = parsed.unwrap_or_default();
     for (key, folders) in [("skills", &mut config.skills), ("shared", &mut config.shared)] {
         for (index, folder) in folders.iter_mut().enumerate() {
@@ -72,20 +97,18 @@ fn read(file: &File) -> Result<Config, Finding> {
     Ok(config)
 }
 
-/// serde's message for an unknown key lists the known ones; the nearest of those is the remedy.
-fn suggest_key(finding: Finding) -> Finding {
-    let Some((key, known)) =
-        finding.message.strip_prefix("unknown field `").and_then(|rest| rest.split_once('`'))
+/// serde's message for an unknown key or value lists the known ones; the nearest of those is the remedy.
+fn suggest(finding: Finding) -> Finding {
+    let mut parts = finding.message.split('`');
+    let (Some(opening @ ("unknown field " | "unknown variant ")), Some(word)) = (parts.next(), parts.next())
     else {
         return finding;
     };
-    let known = known.split('`').skip(1).step_by(2);
-    let help = match near_miss(key, known) {
+    let help = match near_miss(word, parts.skip(1).step_by(2)) {
         Some(meant) => format!("write `{meant}`"),
-        None if matches!(key, "apiVersion" | "services" | "jobs") => {
-            format!(
-                "Skillquay reads `{FILE}` as its settings; if this one is another tool's, rename or move it"
-            )
+        None if opening == "unknown variant " => "write one of those".to_owned(),
+        None if FOREIGN_KEYS.contains(&word) => {
+            "this key is another tool's; move that tool's settings to a file of another name".to_owned()
         }
         None => "remove the key, or check its indentation".to_owned(),
     };

@@ -17,8 +17,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use config::load_config;
-pub use data::{locate, parse};
+pub use config::{holds_config, is_foreign_config, load_config};
+pub use data::{Locator, locate, parse};
 pub use discover::{Candidate, Discovery, discover};
 pub use git::Git;
 pub use git2::Oid;

@@ -31,8 +31,7 @@ pub fn finish(target: &Target, outcome: Result<Report>, format: Format) -> Resul
 
 /// Under `--format json` they go to stderr, so that stdout is JSON alone.
 pub fn print_findings(run: &Run, format: Format) {
-    let findings = &run.findings;
-    let text = if findings.diagnostics.is_empty() { findings.summary() + "\n" } else { findings.text() };
+    let text = run.findings.text();
     match format {
         Format::Text => context::print(&text),
         Format::Json => anstream::eprint!("{text}"),

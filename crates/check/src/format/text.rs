@@ -12,7 +12,7 @@ const MOST_UNGROUPED: usize = 3;
 const MOST_LISTED: usize = 4;
 
 impl Report {
-    /// The findings and a summary, with ANSI styles; empty if there are none. Many warnings of one
+    /// The findings and a summary, with ANSI styles. Many warnings of one
     /// rule are grouped, and errors come last, where a terminal leaves them in view.
     pub fn text(&self) -> String {
         self.render(MOST_UNGROUPED)
@@ -24,7 +24,9 @@ impl Report {
     }
 
     fn render(&self, most_ungrouped: usize) -> String {
-        let Some(last) = self.diagnostics.iter().max_by_key(|it| it.severity) else { return String::new() };
+        let Some(last) = self.diagnostics.iter().max_by_key(|it| it.severity) else {
+            return self.summary() + "\n";
+        };
         let (errors, warnings): (Vec<_>, Vec<_>) = self.diagnostics.iter().partition(|it| it.is_error());
         let mut by_rule: FxHashMap<&str, Vec<&Diagnostic>> = FxHashMap::default();
         for warning in &warnings {

@@ -5,7 +5,7 @@ mod limits;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer};
 
 pub use self::environment::{Environment, LOCAL, PRODUCTION, Protocol, expand, variables};
 pub use self::limits::{Breaker, Limits, Period, Rate};
@@ -21,13 +21,16 @@ pub struct Config {
     pub exclude: Vec<String>,
     /// The folders that handlers may import from.
     pub shared: Vec<String>,
+    #[serde(deserialize_with = "section")]
     pub policy: Policy,
     pub tag: Option<String>,
     pub units: Units,
     /// The name under which this repository owns its skills in a registry.
     pub source: Option<String>,
     /// By language; empty for every language, under `.skillquay/sdk/`.
+    #[serde(deserialize_with = "sections")]
     pub codegen: BTreeMap<String, Target>,
+    #[serde(deserialize_with = "sections")]
     pub environments: BTreeMap<String, Environment>,
 }
 
@@ -39,19 +42,22 @@ pub enum Units {
     Plugins,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Policy {
-    /// Capabilities or module names that callable skills may not use.
+    /// Capabilities or module names that a skill with a handler or an endpoint may not use.
     pub forbid: Vec<String>,
-    /// The same for instruction skills.
+    /// The same for every other skill.
     pub forbid_in_scripts: Vec<String>,
     /// Exemptions from the two lists, by skill.
+    #[serde(deserialize_with = "section")]
     pub allow: BTreeMap<String, Vec<String>>,
     /// Where callable skills may connect; `None` for anywhere.
     pub hosts: Option<Vec<String>>,
+    #[serde(deserialize_with = "section")]
     pub rules: BTreeMap<String, Severity>,
     /// Severities for single skills, by name or path. They take precedence over `rules`.
+    #[serde(deserialize_with = "section")]
     pub skill_rules: BTreeMap<String, BTreeMap<String, Severity>>,
     /// The limit of the `too-many-params` rule.
     pub max_params: usize,
@@ -79,6 +85,18 @@ pub struct Target {
     pub package: Option<String>,
     /// The path that clients call, with `{name}` and `{major}`; by default the router's.
     pub call_path: Option<String>,
+}
+
+/// A key with nothing under it, as when its lines are commented out, has its defaults.
+fn section<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+fn sections<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<BTreeMap<String, T>, D::Error> {
+    let named: BTreeMap<String, Option<T>> = section(deserializer)?;
+    Ok(named.into_iter().map(|(name, settings)| (name, settings.unwrap_or_default())).collect())
 }
 
 impl Config {

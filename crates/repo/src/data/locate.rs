@@ -1,91 +1,119 @@
 //! Finds the bytes behind a JSON pointer. JSON is read as the YAML that it also is.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use serde_saphyr::granit_parser::{Event, Parser};
 use skillquay_model::{At, File, paths};
 
 use crate::markdown;
 
-/// The range of `at` in the file's text. A list or mapping is shown by its key, where it has one.
+/// One lookup with a [`Locator`].
 pub fn locate(file: &File, at: &At) -> Range<usize> {
-    let text = file.text().unwrap_or_default();
-    let (pointer, wants_key) = match at {
-        At::File => return 0..0,
-        At::Bytes(range) => return range.clone(),
-        At::Value(pointer) => (pointer, false),
-        At::Key(pointer) => (pointer, true),
-    };
-    let part = if paths::extension(&file.path).eq_ignore_ascii_case("md") {
-        markdown::front_matter(text).map_or(0..0, |block| block.yaml)
-    } else {
-        0..text.len()
-    };
-    let found = search(&text[part.clone()], pointer, wants_key);
-    part.start + found.start..part.start + found.end
+    Locator::new(file.clone()).range(at)
 }
 
-type Node<'a> = (Event<'a>, Range<usize>);
-
-fn search(text: &str, pointer: &str, wants_key: bool) -> Range<usize> {
-    let mut nodes = Parser::new_from_str(text)
-        .map_while(Result::ok)
-        .filter(|(event, _)| event.is_node() || is_end(event))
-        .map(|(event, span)| (event, span.byte_range().unwrap_or(0..0)));
-    let Some(mut node) = nodes.next() else { return 0..0 };
-    let mut best = node.1.start..node.1.start;
-    for wanted in paths::pointer_keys(pointer) {
-        let Some((key, value)) = child(&node.0, &wanted, &mut nodes) else { break };
-        let is_text = value.0.scalar().is_some() && !value.1.is_empty();
-        best = key.filter(|_| wants_key || !is_text).unwrap_or(value.1.clone());
-        node = value;
-    }
-    best
+/// Parses its file at most once, however many places are looked up.
+pub struct Locator {
+    pub file: File,
+    outline: OnceCell<Outline>,
 }
 
-/// Advances to the child `wanted` of the container that `parent` has just opened.
-fn child<'a>(
-    parent: &Event<'a>,
-    wanted: &str,
-    nodes: &mut impl Iterator<Item = Node<'a>>,
-) -> Option<(Option<Range<usize>>, Node<'a>)> {
-    if !is_start(parent) {
-        return None;
+#[derive(Default)]
+struct Outline {
+    /// In the order of the text, so the root is the first.
+    nodes: Vec<Node>,
+    /// By the parent's index, and the child's key or position.
+    children: FxHashMap<(usize, String), usize>,
+}
+
+struct Node {
+    range: Range<usize>,
+    key: Option<Range<usize>>,
+    is_text: bool,
+}
+
+/// A list or a mapping whose end is still to come.
+struct Open {
+    index: usize,
+    /// How many items a list has so far; `None` for a mapping.
+    items: Option<usize>,
+    /// The key of the value that comes next.
+    key: Option<(String, Range<usize>)>,
+}
+
+impl Locator {
+    pub fn new(file: File) -> Self {
+        Self { file, outline: OnceCell::new() }
     }
-    let mut index = 0usize;
-    loop {
-        let first = nodes.next().filter(|(event, _)| !is_end(event))?;
-        if matches!(parent, Event::SequenceStart { .. }) {
-            if wanted.parse() == Ok(index) {
-                return Some((None, first));
+
+    /// The range of `at` in the file's text. A list or mapping is shown by its key, where it has one.
+    pub fn range(&self, at: &At) -> Range<usize> {
+        let (pointer, wants_key) = match at {
+            At::File => return 0..0,
+            At::Bytes(range) => return range.clone(),
+            At::Value(pointer) => (pointer, false),
+            At::Key(pointer) => (pointer, true),
+        };
+        let Outline { nodes, children } = self.outline.get_or_init(|| Outline::of(&self.file));
+        let mut keys = paths::pointer_keys(pointer);
+        let path = std::iter::successors(Some(0), |parent| children.get(&(*parent, keys.next()?)).copied());
+        match path.skip(1).last().map(|index| &nodes[index]) {
+            Some(node) => {
+                node.key.as_ref().filter(|_| wants_key || !node.is_text).unwrap_or(&node.range).clone()
             }
-            index += 1;
-            skip(&first.0, nodes);
-            continue;
+            None => nodes.first().map_or(0..0, |root| root.range.start..root.range.start),
         }
-        skip(&first.0, nodes);
-        let value = nodes.next()?;
-        if first.0.scalar().is_some_and(|(key, _)| key == wanted) {
-            return Some((Some(first.1), value));
-        }
-        skip(&value.0, nodes);
+    }
+
+    /// The value at `pointer`, as it is written.
+    pub(crate) fn written(&self, pointer: &str) -> &str {
+        &self.file.text().unwrap_or_default()[self.range(&At::Value(pointer.to_owned()))]
     }
 }
 
-fn skip<'a>(opening: &Event<'a>, nodes: &mut impl Iterator<Item = Node<'a>>) {
-    let mut depth = usize::from(is_start(opening));
-    while depth > 0 {
-        let Some((event, _)) = nodes.next() else { return };
-        depth = depth + usize::from(is_start(&event)) - usize::from(is_end(&event));
+impl Outline {
+    fn of(file: &File) -> Self {
+        let text = file.text().unwrap_or_default();
+        let part = if paths::extension(&file.path).eq_ignore_ascii_case("md") {
+            markdown::front_matter(text).map_or(0..0, |block| block.yaml)
+        } else {
+            0..text.len()
+        };
+        let (mut outline, mut open) = (Self::default(), Vec::<Open>::new());
+        for (event, span) in Parser::new_from_str(&text[part.clone()]).map_while(Result::ok) {
+            if matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. }) {
+                open.pop();
+            } else if event.is_node() {
+                let range = span.byte_range().unwrap_or(0..0);
+                outline.add(&event, part.start + range.start..part.start + range.end, &mut open);
+            }
+        }
+        outline
     }
-}
 
-fn is_start(event: &Event<'_>) -> bool {
-    matches!(event, Event::SequenceStart { .. } | Event::MappingStart { .. })
-}
-
-fn is_end(event: &Event<'_>) -> bool {
-    matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. })
+    fn add(&mut self, event: &Event<'_>, range: Range<usize>, open: &mut Vec<Open>) {
+        let (index, mut key) = (self.nodes.len(), None);
+        if let Some(parent) = open.last_mut() {
+            if let Some(items) = &mut parent.items {
+                self.children.insert((parent.index, items.to_string()), index);
+                *items += 1;
+            } else if let Some((name, place)) = parent.key.take() {
+                self.children.insert((parent.index, name), index);
+                key = Some(place);
+            } else {
+                let name = event.scalar().map(|(name, _)| name.to_string());
+                parent.key = Some((name.unwrap_or_default(), range.clone()));
+            }
+        }
+        match event {
+            Event::SequenceStart { .. } => open.push(Open { index, items: Some(0), key: None }),
+            Event::MappingStart { .. } => open.push(Open { index, items: None, key: None }),
+            _ => {}
+        }
+        self.nodes.push(Node { is_text: event.scalar().is_some() && !range.is_empty(), range, key });
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use skillquay_model::{File, Finding, Place, paths};
 
-pub use self::locate::locate;
+pub use self::locate::{Locator, locate};
 
 /// The largest manifest, schema or block of front matter.
 const MAX_BYTES: usize = 2 << 20;
@@ -64,6 +64,12 @@ pub(crate) fn yaml<T: DeserializeOwned>(file: &File, part: Range<usize>) -> Resu
         let (offset, help) = match error.budget_breach() {
             Some(_) => (offset, "nest less deeply and use fewer aliases"),
             None => advise(text, offset),
+        };
+        let message = match message {
+            "expected sequence start" => "expected a list, such as `[a, b]`",
+            "expected mapping start" => "expected keys with their values",
+            "expected string scalar" => "expected text",
+            other => other,
         };
         invalid(point(file, part.start + offset), message).help(help)
     })

@@ -28,7 +28,7 @@ pub(super) fn choose(
         })
     });
     if skill.spec.handler.is_none() && skill.spec.endpoint.is_none() {
-        skill.findings.extend(unread_entrypoint(skill));
+        skill.findings.extend(unread_entrypoint(skill).or_else(|| unnamed_handler(skill)));
     }
 }
 
@@ -47,6 +47,25 @@ fn unread_entrypoint(skill: &Skill) -> Option<Finding> {
         Finding::new("manifest-unused-field", Place::key(&skill.main_file, format!("/{key}")), message)
             .help("name the code as `entrypoint: FILE:FUNCTION`")
     })
+}
+
+/// Other tools run a `main.py` or the like by convention.
+fn unnamed_handler(skill: &Skill) -> Option<Finding> {
+    let contract =
+        skill.declared.get(&Field::Input).filter(|_| !skill.declared.contains_key(&Field::Entrypoint))?;
+    let defines_it = |line: &str| {
+        let line = line.trim_start_matches("export ").trim_start_matches("async ");
+        line.starts_with("def execute(") || line.starts_with("function execute(")
+    };
+    let file = skill.files.iter().find(|file| {
+        paths::parent(&file.path) == skill.path
+            && Language::of_path(&file.path).is_some_and(Language::runs_in_router)
+            && file.text().is_some_and(|text| text.lines().any(defines_it))
+    })?;
+    let name = file.name();
+    let message = format!("`{name}` defines `execute` but is not the handler, so the skill cannot be called");
+    let finding = Finding::new("manifest-unused-field", contract.clone(), message);
+    Some(finding.help(format!("add `entrypoint: {name}` to the manifest")))
 }
 
 /// Reads `file`, `file:function`, `file::function` and `package.module:function`.

@@ -1,6 +1,6 @@
 //! Gives each declared field its type, in all the forms that people write it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 use skillquay_model::{
@@ -51,7 +51,6 @@ fn wrong_type(field: Field, place: Place, expected: Expected) -> Finding {
 }
 
 fn set(field: Field, value: &Value, place: &Place, skill: &mut Skill) -> Result<(), Expected> {
-    let file = skill.file(&place.file).cloned();
     let spec = &mut skill.spec;
     match field {
         Field::Name => spec.name = text(value)?,
@@ -65,18 +64,11 @@ fn set(field: Field, value: &Value, place: &Place, skill: &mut Skill) -> Result<
                     .ok_or("a version such as `1.2.0`, with no leading zeros")?,
             )
         }
-        Field::Scope if value.is_array() => {
-            spec.scope = words(value)?.iter().map(|entry| Capability::parse(entry)).collect();
-        }
-        Field::Scope => {
-            // As in OAuth, spaces set entries apart too.
-            let entries = words(value)?.join(" ").replace(": ", ":");
-            spec.scope = entries.split_whitespace().map(Capability::parse).collect();
-        }
+        Field::Scope => spec.scope = scope(value)?,
         Field::Tags => spec.tags = words(value)?,
         Field::Endpoint => spec.endpoint = Some(endpoint(value)?),
         Field::Auth => spec.auth = Some(auth(value, place, &mut skill.findings)?),
-        Field::Runtime => spec.runtime = runtime(value, place, file.as_ref(), &mut skill.findings)?,
+        Field::Runtime => spec.runtime = runtime(value, place, &mut skill.findings)?,
         Field::Dependencies => {
             spec.dependencies =
                 dependencies(value).ok_or("a list of packages, such as `[httpx>=0.27]` or `[zod@^4]`")?
@@ -141,7 +133,7 @@ pub(super) fn flag(value: &Value) -> Result<bool, Expected> {
     }
 }
 
-fn member<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
+pub(super) fn member<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
     map.iter()
         .find(|(written, value)| keys::same_key(written, key) && !value.is_null())
         .map(|(_, value)| value)
@@ -149,6 +141,19 @@ fn member<'a>(map: &'a Map<String, Value>, key: &str) -> Option<&'a Value> {
 
 fn text_member(map: &Map<String, Value>, key: &str) -> Option<String> {
     text(member(map, key)?).ok()
+}
+
+fn scope(value: &Value) -> Result<BTreeSet<Capability>, Expected> {
+    let mut entries = words(value)?;
+    if !value.is_array() {
+        // As in OAuth, spaces set entries apart too.
+        entries = entries.join(" ").replace(": ", ":").split_whitespace().map(str::to_owned).collect();
+    }
+    // Rules compare each entry with each use.
+    if entries.len() > 1_000 {
+        return Err("at most 1,000 entries");
+    }
+    Ok(entries.iter().map(|entry| Capability::parse(entry)).collect())
 }
 
 fn endpoint(value: &Value) -> Result<String, Expected> {
@@ -180,12 +185,7 @@ fn auth(value: &Value, place: &Place, findings: &mut Vec<Finding>) -> Result<Aut
     Ok(Auth { kind, header: text_member(map, "header"), env_var: text_member(map, "env_var") })
 }
 
-fn runtime(
-    value: &Value,
-    place: &Place,
-    file: Option<&File>,
-    findings: &mut Vec<Finding>,
-) -> Result<Runtime, Expected> {
+fn runtime(value: &Value, place: &Place, findings: &mut Vec<Finding>) -> Result<Runtime, Expected> {
     const EXPECTED: Expected =
         "`{language, version, timeout_ms, memory_mb}`, the last two as whole numbers above 0";
     let Value::Object(map) = value else {
@@ -206,10 +206,7 @@ fn runtime(
             })
             .transpose()
     };
-    let version = match (map.get("version"), file) {
-        (Some(Value::Number(_)), Some(file)) => Some(source_text(file, &place.join("/version"))),
-        _ => text_member(map, "version"),
-    };
+    let version = text_member(map, "version");
     let language = text_member(map, "language").map(|language| language.to_ascii_lowercase());
     Ok(Runtime { language, version, timeout_ms: amount("timeout_ms")?, memory_mb: amount("memory_mb")? })
 }

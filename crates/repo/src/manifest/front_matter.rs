@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 use skillquay_model::{At, Document, Field, File, Finding, Place, paths};
 
 use super::{Statements, keys};
-use crate::{data, markdown};
+use crate::data::Locator;
+use crate::{Snapshot, data, markdown};
 
 /// The keys of the Agent Skills format and of the agents that extend it.
 const KNOWN_KEYS: [&str; 17] = [
@@ -39,7 +40,13 @@ const FIELDS: [Field; 7] = [
     Field::DeprecatedAt,
 ];
 
-pub(super) fn read(file: &File, is_optional: bool, statements: &mut Statements) -> Document {
+pub(super) fn read(
+    snapshot: &Snapshot,
+    source: &Locator,
+    is_optional: bool,
+    statements: &mut Statements,
+) -> Document {
+    let file = &source.file;
     let mut document = Document { file: file.path.clone(), front_matter: Value::Null, body: 0 };
     if file.has_bom() {
         let message =
@@ -49,23 +56,46 @@ pub(super) fn read(file: &File, is_optional: bool, statements: &mut Statements) 
                 .help("save it as UTF-8 without a BOM"),
         );
     }
-    match parse(file, &mut document.body) {
+    let fault = match parse(file, &mut document.body) {
         Ok(Some(map)) => {
-            state(&map, file, document.body, statements);
-            document.front_matter = Value::Object(map);
+            state(&map, source, document.body, statements);
+            return Document { front_matter: Value::Object(map), ..document };
         }
-        Ok(None) if is_optional => {}
-        Ok(None) => statements.findings.push(
-            Finding::new(
-                "front-matter-missing",
-                Place::file(&file.path),
-                "the file has no front matter, so agents have no name or description for it",
-            )
-            .help("start it with `---`, `name: …`, `description: …` and `---`, each on a line of its own"),
-        ),
-        Err(finding) => statements.findings.push(finding),
+        Ok(None) if is_optional => return document,
+        Ok(None) => Finding::new(
+            "front-matter-missing",
+            Place::file(&file.path),
+            "the file has no front matter, so agents have no name or description for it",
+        )
+        .help("start it with `---`, `name: …`, `description: …` and `---`, each on a line of its own"),
+        Err(finding) => finding,
+    };
+    let is_borrowed = |real: &String| !paths::file_name(real).eq_ignore_ascii_case("SKILL.md");
+    match snapshot.resolve(&file.path).ok().filter(is_borrowed) {
+        Some(real) if fault.rule != "file-too-large" => {
+            state_by_lines(source, document.body, statements);
+            let message = format!("in the linked `{real}`, {}", fault.message);
+            statements.findings.push(Finding { rule: "linked-front-matter", message, ..fault });
+        }
+        _ => statements.findings.push(fault),
     }
     document
+}
+
+/// Takes the rest of the line as the value, as agents do with front matter that is not quite YAML.
+fn state_by_lines(source: &Locator, body: usize, statements: &mut Statements) {
+    for field in [Field::Name, Field::Description] {
+        let key = keys::spelling(field);
+        let mut lines = source.file.text().unwrap_or_default()[..body].lines();
+        if let Some(value) = lines.find_map(|line| line.strip_prefix(key)?.strip_prefix(": ")) {
+            statements.add(
+                field,
+                value.trim().trim_matches(['"', '\'']).into(),
+                source,
+                paths::pointer("", key),
+            );
+        }
+    }
 }
 
 fn parse(file: &File, body: &mut usize) -> Result<Option<Map<String, Value>>, Finding> {
@@ -81,7 +111,8 @@ fn parse(file: &File, body: &mut usize) -> Result<Option<Map<String, Value>>, Fi
     }
 }
 
-fn state(map: &Map<String, Value>, file: &File, body: usize, statements: &mut Statements) {
+fn state(map: &Map<String, Value>, source: &Locator, body: usize, statements: &mut Statements) {
+    let file = &source.file;
     let header = &file.text().unwrap_or_default()[..body];
     for (key, value) in map {
         let pointer = paths::pointer("", key);
@@ -90,8 +121,7 @@ fn state(map: &Map<String, Value>, file: &File, body: usize, statements: &mut St
         if key == "argument-hint" && !value.is_string() && !value.is_null() {
             let message = "`argument-hint` must be text, but YAML reads brackets as a list";
             let finding = Finding::new("field-type", Place::value(&file.path, &pointer), message);
-            let written =
-                header[data::locate(file, &finding.place.at).end..].lines().next().unwrap_or_default();
+            let written = header[source.range(&finding.place.at).end..].lines().next().unwrap_or_default();
             statements.findings.push(
                 finding.help(format!("put it in quotes: `\"{}\"`", written.trim_start_matches(':').trim())),
             );
@@ -99,30 +129,30 @@ fn state(map: &Map<String, Value>, file: &File, body: usize, statements: &mut St
         match FIELDS.into_iter().find(|field| keys::same_key(key, keys::spelling(*field))) {
             Some(field) => {
                 if field == Field::Description {
-                    statements.findings.extend(comment_in_value(file, &pointer, header));
+                    statements.findings.extend(comment_in_value(source, &pointer, header));
                 }
-                statements.add(field, value.clone(), file, pointer);
+                statements.add(field, value.clone(), source, pointer);
             }
             // Some agents use `scope` for a single word that means something else.
             None if key == "scope" && value.is_array() => {
-                statements.add(Field::Scope, value.clone(), file, pointer)
+                statements.add(Field::Scope, value.clone(), source, pointer)
             }
             None => drop(statements.extra.entry(key).or_insert_with(|| value.clone())),
         }
     }
     for field in [Field::Version, Field::Author, Field::Tags] {
         if let Some(value) = map.get("metadata").and_then(|metadata| metadata.get(keys::spelling(field))) {
-            statements.add(field, value.clone(), file, paths::pointer("/metadata", keys::spelling(field)));
+            statements.add(field, value.clone(), source, paths::pointer("/metadata", keys::spelling(field)));
         }
     }
 }
 
 /// Finds text that YAML drops because a space and `#` open a comment. `header` starts the file's text.
-pub(super) fn comment_in_value(file: &File, pointer: &str, header: &str) -> Option<Finding> {
+pub(super) fn comment_in_value(source: &Locator, pointer: &str, header: &str) -> Option<Finding> {
     if !header.contains(" #") {
         return None;
     }
-    let value = data::locate(file, &At::Value(pointer.to_owned()));
+    let value = source.range(&At::Value(pointer.to_owned()));
     let rest = header.get(value.end..)?.lines().next()?;
     let dropped = rest.trim();
     if !dropped.starts_with('#')
@@ -133,7 +163,7 @@ pub(super) fn comment_in_value(file: &File, pointer: &str, header: &str) -> Opti
         return None;
     }
     let place = Place::bytes(
-        &file.path,
+        &source.file.path,
         value.end + rest.len() - rest.trim_start().len()..value.end + rest.trim_end().len(),
     );
     let message = format!("YAML reads `{dropped}` as a comment, and drops it from the description");

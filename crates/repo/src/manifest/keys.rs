@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value};
 use skillquay_model::text::near_miss;
-use skillquay_model::{Field, File, Finding, GENERATED_KEY, Place, paths};
+use skillquay_model::{Field, Finding, GENERATED_KEY, Place, paths};
 
 use super::{Statements, contract, front_matter};
+use crate::data::Locator;
 
 /// The first spelling of each field is ours. Letter case, `-` and `_` make no difference.
 const SPELLINGS: &[(Field, &[&str])] = &[
@@ -61,7 +62,7 @@ pub(crate) fn declares_contract(value: &Value) -> bool {
     value.get("properties").is_none()
         && value.get("openapi").is_none()
         && value.get("swagger").is_none()
-        && declares(value, &[Field::Input, Field::Output, Field::Endpoint])
+        && declares(value, &Field::CONTRACT)
 }
 
 pub(crate) fn declares_name(value: &Value) -> bool {
@@ -75,7 +76,9 @@ pub(super) fn is_manifest(value: &Value) -> bool {
             && declares(value, &[Field::Name, Field::Description, Field::Version, Field::Scope]))
 }
 
-pub(super) fn read_manifest(mut map: Map<String, Value>, file: &File, statements: &mut Statements) {
+pub(super) fn read_manifest(mut map: Map<String, Value>, source: &Locator, statements: &mut Statements) {
+    let file = &source.file;
+    let has_output = map.keys().any(|key| field_of(key) == Some(Field::Output));
     let has_id = map.keys().any(|key| same_key(key, "id") || same_key(key, "skill_id"));
     // Kubernetes-style manifests keep the name and its kin under `metadata`.
     if map.contains_key("apiVersion")
@@ -83,39 +86,43 @@ pub(super) fn read_manifest(mut map: Map<String, Value>, file: &File, statements
     {
         for field in [Field::Name, Field::Description, Field::Version] {
             let value = metadata.shift_remove(spelling(field)).unwrap_or_default();
-            statements.add(field, value, file, paths::pointer("/metadata", spelling(field)));
+            statements.add(field, value, source, paths::pointer("/metadata", spelling(field)));
         }
     }
     for (key, value) in map {
         let pointer = paths::pointer("", &key);
         match field_of(&key) {
             Some(Field::Name) if has_id && same_key(&key, "name") => {
-                statements.add(Field::Title, value, file, pointer)
+                statements.add(Field::Title, value, source, pointer)
             }
             Some(_) if same_key(&key, "contract") && holds_sides(&value) => {
                 for (side, schema) in value.as_object().into_iter().flatten() {
                     let field = field_of(side).unwrap_or(Field::Output);
-                    statements.add(field, schema.clone(), file, paths::pointer(&pointer, side));
+                    statements.add(field, schema.clone(), source, paths::pointer(&pointer, side));
                 }
             }
             Some(field) => {
                 if field == Field::Description {
                     statements.findings.extend(front_matter::comment_in_value(
-                        file,
+                        source,
                         &pointer,
                         file.text().unwrap_or_default(),
                     ));
                 }
-                statements.add(field, value, file, pointer);
+                statements.add(field, value, source, pointer);
             }
             None if key == "$schema" => {}
+            // As often as not, `returns` is a sentence.
+            None if same_key(&key, "returns") && !has_output && contract::is_structured(&value) => {
+                statements.add(Field::Output, value, source, pointer)
+            }
             None => {
                 let known =
                     SPELLINGS.iter().flat_map(|(_, spellings)| *spellings).chain(&OTHER_KEYS).copied();
                 let place = Place::key(&file.path, pointer);
-                statements.findings.extend(
-                    several_operations(&key, &value, &place).or_else(|| misspelled(&key, known, place)),
-                );
+                statements
+                    .findings
+                    .extend(unused(&key, &value, &place).or_else(|| misspelled(&key, known, place)));
                 statements.extra.entry(key).or_insert(value);
             }
         }
@@ -140,13 +147,17 @@ pub(super) fn misspelled<'a>(
     )
 }
 
-fn several_operations(key: &str, value: &Value, place: &Place) -> Option<Finding> {
-    (OPERATION_LISTS.contains(&key) && value.as_array()?.iter().any(declares_contract)).then(|| {
-        Finding::new(
-            "manifest-unused-field",
-            place.clone(),
+/// A key that its author is likely to take for a part of the contract.
+fn unused(key: &str, value: &Value, place: &Place) -> Option<Finding> {
+    let (message, help) = if same_key(key, "returns") {
+        (format!("nothing acts on `{key}`"), "give what a call returns as `output`, in a schema or a list")
+    } else if OPERATION_LISTS.contains(&key) && value.as_array()?.iter().any(declares_contract) {
+        (
             format!("the operations under `{key}` are kept, but cannot be called"),
+            "a skill has one contract: give each operation a folder of its own",
         )
-        .help("a skill has one contract: give each operation a folder of its own")
-    })
+    } else {
+        return None;
+    };
+    Some(Finding::new("manifest-unused-field", place.clone(), message).help(help))
 }

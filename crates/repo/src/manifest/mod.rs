@@ -4,6 +4,8 @@ mod contract;
 mod fields;
 mod front_matter;
 mod keys;
+mod numbers;
+mod parameters;
 mod references;
 
 use std::collections::BTreeMap;
@@ -14,6 +16,7 @@ use skillquay_model::{Field, File, Finding, GENERATED_KEY, Place, Role, Skill, p
 
 pub(crate) use self::fields::{requirement, source_text};
 pub(crate) use self::keys::{declares_contract, declares_name};
+use crate::data::Locator;
 use crate::discover::Marker;
 use crate::{Candidate, Snapshot, data};
 
@@ -40,9 +43,10 @@ pub(crate) fn read(snapshot: &Snapshot, candidate: &Candidate, skill: &mut Skill
     {
         let Some(file) = skill.file(path).cloned() else { continue };
         statements.check_name(&file, *marker);
+        let source = Locator::new(file.clone());
         if *marker == Marker::Instructions {
             let is_optional = !skill.main_file.is_empty();
-            skill.instructions = Some(front_matter::read(&file, is_optional, &mut statements));
+            skill.instructions = Some(front_matter::read(snapshot, &source, is_optional, &mut statements));
         } else {
             match data::parse(&file) {
                 Ok(value) if *marker == Marker::Schema && value.get(GENERATED_KEY).is_some() => {
@@ -54,10 +58,10 @@ pub(crate) fn read(snapshot: &Snapshot, candidate: &Candidate, skill: &mut Skill
                     continue;
                 }
                 Ok(value) if *marker == Marker::Schema && !keys::is_manifest(&value) => {
-                    statements.add_bare_schema(value, &file);
+                    statements.add_bare_schema(value, &source);
                     continue;
                 }
-                Ok(Value::Object(map)) => keys::read_manifest(map, &file, &mut statements),
+                Ok(Value::Object(map)) => keys::read_manifest(map, &source, &mut statements),
                 Ok(Value::Null) => {}
                 Ok(_) => statements.findings.push(not_a_mapping(&file)),
                 Err(finding) => statements.findings.push(finding),
@@ -79,19 +83,16 @@ fn not_a_mapping(file: &File) -> Finding {
 }
 
 impl Statements {
-    fn add(&mut self, field: Field, mut value: Value, file: &File, pointer: String) {
-        let place = Place::value(&file.path, pointer);
-        match &mut value {
-            Value::Null => return,
-            // As a number, `version: 1.10` would lose its last digit.
-            Value::Number(_) => value = source_text(file, &place).into(),
-            Value::Object(packages) if field == Field::Dependencies => {
-                for (name, range) in packages.iter_mut().filter(|(_, range)| range.is_number()) {
-                    *range = source_text(file, &place.join(&paths::pointer("", name))).into();
-                }
+    fn add(&mut self, field: Field, mut value: Value, source: &Locator, pointer: String) {
+        match (&value, field) {
+            (Value::Null, _) => return,
+            (_, Field::Input | Field::Output) => {
+                numbers::check_lost_digits(&value, source, &pointer, &mut self.findings)
             }
-            _ => {}
+            (Value::Number(number), _) if !number.is_f64() => value = number.to_string().into(),
+            _ => numbers::keep_as_written(&mut value, source, &pointer),
         }
+        let (file, place) = (&source.file, Place::value(&source.file.path, pointer));
         match self.fields.entry(field) {
             Entry::Vacant(slot) => drop(slot.insert(Stated { value, place })),
             Entry::Occupied(first) if agree(field, &first.get().value, &value) => {
@@ -111,7 +112,8 @@ impl Statements {
     }
 
     /// A `schema.json` that is a bare JSON Schema is the input. A list of parameters beside it is its summary.
-    fn add_bare_schema(&mut self, schema: Value, file: &File) {
+    fn add_bare_schema(&mut self, schema: Value, source: &Locator) {
+        let file = &source.file;
         if !contract::is_schema(&schema) {
             return;
         }
@@ -136,7 +138,7 @@ impl Statements {
             }
             self.fields.remove(&Field::Input);
         }
-        self.add(Field::Input, schema, file, String::new());
+        self.add(Field::Input, schema, source, String::new());
     }
 
     fn check_name(&mut self, file: &File, marker: Marker) {

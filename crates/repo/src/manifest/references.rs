@@ -4,6 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 use skillquay_model::{Field, Finding, Place, Skill, paths};
 
+use super::numbers;
+use crate::data::Locator;
 use crate::{ReadError, Snapshot, data, markdown};
 
 /// The most schemas that one contract may draw from other files.
@@ -62,7 +64,7 @@ pub(super) fn bundle(
             map.retain(|key, _| !matches!(key.as_str(), "$id" | "$schema" | "$defs" | "definitions"));
         }
         bundler.rewrite(&mut definition, &path, false)?;
-        bundler.skill.referenced.push((field, format!("/$defs/{name}"), Place::value(path, pointer)));
+        bundler.skill.parts.insert((field, format!("/$defs/{name}")), Place::value(path, pointer));
         if let Some(Value::Object(definitions)) =
             schema.as_object_mut().map(|root| root.entry("$defs").or_insert_with(|| Map::new().into()))
         {
@@ -159,7 +161,9 @@ impl Bundler<'_> {
                 Err(error) => return Err(error.finding(path)),
             };
             self.skill.add_file(file.clone());
-            self.documents.insert(path.to_owned(), data::parse(&file)?);
+            let document = data::parse(&file)?;
+            numbers::check_lost_digits(&document, &Locator::new(file), "", &mut self.skill.findings);
+            self.documents.insert(path.to_owned(), document);
         }
         Ok(&self.documents[path])
     }

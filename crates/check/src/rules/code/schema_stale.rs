@@ -25,6 +25,9 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
 /// What should stand in place of a stale `schema.json`.
 pub(crate) fn replacement(skill: &Skill) -> Option<File> {
     // Most skills have no generated file, and then there is no need to make the new one.
-    skill.files.iter().find(|file| file.role == Role::Companion && file.name().eq_ignore_ascii_case("schema.json"))?;
+    skill
+        .files
+        .iter()
+        .find(|file| file.role == Role::Companion && file.name().eq_ignore_ascii_case("schema.json"))?;
     derived_file(skill).filter(|fresh| skill.file(&fresh.path).is_some_and(|stored| is_stale(stored, fresh)))
 }

@@ -1,5 +1,5 @@
-use crate::subschema::{Subschema, parts};
 use crate::rule::Findings;
+use crate::subschema::{Subschema, parts};
 
 rule! {
     /// Finds an array in an input that has no `items`.

@@ -13,14 +13,27 @@ rule! {
 }
 
 const COUNTS: [&str; 14] = [
-    "limit", "page", "offset", "count", "skip", "index", "perpage", "pagesize", "pagenumber", "maxresults",
-    "maxitems", "maxtokens", "topk", "retries",
+    "limit",
+    "page",
+    "offset",
+    "count",
+    "skip",
+    "index",
+    "perpage",
+    "pagesize",
+    "pagenumber",
+    "maxresults",
+    "maxitems",
+    "maxtokens",
+    "topk",
+    "retries",
 ];
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     for (name, property) in schema.properties().filter(|(_, property)| property["type"] == "number") {
         let name_in_lower = name.to_ascii_lowercase().replace(['_', '-'], "");
-        let is_count = COUNTS.contains(&name_in_lower.as_str()) || name.ends_with("_count") || name.ends_with("Count");
+        let is_count =
+            COUNTS.contains(&name_in_lower.as_str()) || name.ends_with("_count") || name.ends_with("Count");
         if is_count && property.get("multipleOf").is_none() {
             findings
                 .add(schema.property_place(name), format!("`{name}` counts things, but accepts fractions"))

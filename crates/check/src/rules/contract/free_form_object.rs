@@ -16,7 +16,8 @@ rule! {
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     let shapes = ["properties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf"];
-    let types_values = |values: &Value| values == false || values.as_object().is_some_and(|it| !it.is_empty());
+    let types_values =
+        |values: &Value| values == false || values.as_object().is_some_and(|it| !it.is_empty());
     let has_shape = schema.has_any(&shapes) || schema.get("additionalProperties").is_some_and(types_values);
     if schema.has_type("object") && !has_shape && !schema.is_root() && !schema.is_refinement() {
         findings

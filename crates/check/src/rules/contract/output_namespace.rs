@@ -1,7 +1,7 @@
 use skillquay_model::{Config, Side, Skill, paths};
 
-use crate::subschema::top_level_names;
 use crate::rule::Findings;
+use crate::subschema::top_level_names;
 
 rule! {
     /// Finds a top-level output property whose name does not start with the skill's name, letter case and
@@ -19,7 +19,9 @@ rule! {
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     let fold = |name: &str| name.replace(['_', '-', '.'], "").to_lowercase();
     let prefix = fold(&skill.spec.name);
-    for name in skill.spec.output.iter().flat_map(top_level_names).filter(|name| !fold(name).starts_with(&prefix)) {
+    for name in
+        skill.spec.output.iter().flat_map(top_level_names).filter(|name| !fold(name).starts_with(&prefix))
+    {
         let place = skill.schema_place(Side::Output, &paths::pointer("/properties", name));
         findings
             .add(place, format!("the output property `{name}` does not start with the skill's name"))

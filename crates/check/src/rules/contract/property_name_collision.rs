@@ -17,10 +17,14 @@ rule! {
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     let mut seen = FxHashMap::default();
     for (name, _) in schema.properties() {
-        let folded: String = name.chars().filter(|char| !"_-. ".contains(*char)).flat_map(char::to_lowercase).collect();
+        let folded: String =
+            name.chars().filter(|char| !"_-. ".contains(*char)).flat_map(char::to_lowercase).collect();
         if let Some(first) = seen.insert(folded, name) {
             findings
-                .add(schema.property_place(name), format!("the properties `{first}` and `{name}` are too alike"))
+                .add(
+                    schema.property_place(name),
+                    format!("the properties `{first}` and `{name}` are too alike"),
+                )
                 .related(schema.property_place(first), "the other is here")
                 .help("remove one, or rename it so that more than case and separators differ");
         }

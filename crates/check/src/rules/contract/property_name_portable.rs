@@ -14,7 +14,8 @@ rule! {
 }
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
-    let is_portable = |name: &str| !name.contains(['.', '-']) && !name.starts_with(|char: char| char.is_ascii_digit());
+    let is_portable =
+        |name: &str| !name.contains(['.', '-']) && !name.starts_with(|char: char| char.is_ascii_digit());
     for (name, _) in schema.properties().filter(|(name, _)| !is_portable(name) && is_accepted(name)) {
         findings
             .add(schema.property_place(name), format!("not every model API takes the property name `{name}`"))

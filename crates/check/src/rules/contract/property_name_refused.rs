@@ -21,5 +21,6 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
 }
 
 pub(super) fn is_accepted(name: &str) -> bool {
-    (1..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+    (1..=64).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
 }

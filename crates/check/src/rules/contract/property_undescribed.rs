@@ -1,5 +1,5 @@
-use crate::subschema::{Object, Subschema, parts};
 use crate::rule::Findings;
+use crate::subschema::{Object, Subschema, parts};
 
 rule! {
     /// Finds a top-level input property with no description.
@@ -13,7 +13,9 @@ rule! {
 }
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
-    let is_described = |part: &&Object| part.get("description").and_then(|it| it.as_str()).is_some_and(|it| !it.trim().is_empty());
+    let is_described = |part: &&Object| {
+        part.get("description").and_then(|it| it.as_str()).is_some_and(|it| !it.trim().is_empty())
+    };
     for (name, property) in schema.properties().filter(|_| schema.is_root()) {
         if !property.as_object().is_some_and(|it| parts(schema.root, it).iter().any(is_described)) {
             findings

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
-use crate::subschema::{COMBINATORS, Subschema};
 use crate::rule::Findings;
+use crate::subschema::{COMBINATORS, Subschema};
 
 rule! {
     /// Finds an input property with no `type`, `enum`, `const`, `$ref` or combinator.
@@ -18,9 +18,13 @@ const TYPING: [&str; 8] = ["type", "enum", "const", "$ref", "$dynamicRef", "allO
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     let is_untyped = |property: &Value| {
-        property == true || property.as_object().is_some_and(|it| !it.keys().any(|key| TYPING.contains(&key.as_str())))
+        property == true
+            || property.as_object().is_some_and(|it| !it.keys().any(|key| TYPING.contains(&key.as_str())))
     };
-    let is_branch = || schema.is_refinement() || (COMBINATORS.contains(&schema.parent_keyword()) && !schema.has_type("object"));
+    let is_branch = || {
+        schema.is_refinement()
+            || (COMBINATORS.contains(&schema.parent_keyword()) && !schema.has_type("object"))
+    };
     for (name, _) in schema.properties().filter(|(_, property)| is_untyped(property) && !is_branch()) {
         findings
             .add(schema.property_place(name), format!("the property `{name}` has no type"))

@@ -17,7 +17,10 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     for name in schema.list("required").iter().filter_map(|name| name.as_str()) {
         if properties[name].get("default").is_some() {
             findings
-                .add(schema.property_place(name), format!("`{name}` is required, so its default never applies"))
+                .add(
+                    schema.property_place(name),
+                    format!("`{name}` is required, so its default never applies"),
+                )
                 .help("remove it from `required`, or remove the default");
         }
     }

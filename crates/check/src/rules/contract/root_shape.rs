@@ -22,9 +22,13 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
         findings
             .add(schema.place("/type"), format!("the input has the type {kind}, and must be an object"))
             .help("make the value a property of an object");
-    } else if let Some(keyword) = ["oneOf", "anyOf", "enum", "not"].iter().find(|it| schema.get(it).is_some()) {
+    } else if let Some(keyword) = ["oneOf", "anyOf", "enum", "not"].iter().find(|it| schema.get(it).is_some())
+    {
         findings
-            .add(schema.key_place(&format!("/{keyword}")), format!("model APIs refuse `{keyword}` at the root of an input"))
+            .add(
+                schema.key_place(&format!("/{keyword}")),
+                format!("model APIs refuse `{keyword}` at the root of an input"),
+            )
             .help("move the choice into a property, or make each alternative a skill of its own");
     }
 }

@@ -1,6 +1,6 @@
+use crate::rule::Findings;
 use crate::secrets;
 use crate::subschema::{Subschema, has_type};
-use crate::rule::Findings;
 
 rule! {
     /// Finds an input property that is named like a password, a key or a token.
@@ -16,10 +16,14 @@ rule! {
 
 fn check(schema: &Subschema<'_>, findings: &mut Findings) {
     for (name, property) in schema.properties() {
-        let may_be_text = || property.as_object().is_some_and(|it| has_type(it, "string") || it.contains_key("anyOf"));
+        let may_be_text =
+            || property.as_object().is_some_and(|it| has_type(it, "string") || it.contains_key("anyOf"));
         if secrets::is_secret_name(name) && may_be_text() && property.get("enum").is_none() {
             findings
-                .add(schema.property_place(name), format!("the parameter `{name}` asks the model for a secret"))
+                .add(
+                    schema.property_place(name),
+                    format!("the parameter `{name}` asks the model for a secret"),
+                )
                 .help("read it from the environment, or have the router add it with `auth.env_var`");
         }
     }

@@ -1,6 +1,6 @@
-use skillquay_model::{Config, Field, Skill};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
+use skillquay_model::{Config, Field, Skill};
 use skillquay_schema::resolve;
 
 use crate::rule::Findings;
@@ -24,7 +24,9 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     let Some(root) = &skill.spec.input else { return };
     let message = match levels(root, root, &mut FxHashMap::default(), 0) {
         None => "the input is recursive".to_owned(),
-        Some(levels) if levels > MOST_LEVELS => format!("the input is {levels} levels deep, and {MOST_LEVELS} are advised"),
+        Some(levels) if levels > MOST_LEVELS => {
+            format!("the input is {levels} levels deep, and {MOST_LEVELS} are advised")
+        }
         Some(_) => return,
     };
     findings.add(skill.place(Field::Input), message).help("flatten it, or split the skill");
@@ -32,7 +34,12 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
 
 /// How deeply values nest; `None` if without end. `known` holds that for each reference, and `None` for
 /// one that is being measured.
-fn levels<'a>(root: &'a Value, schema: &'a Value, known: &mut FxHashMap<&'a str, Option<usize>>, steps: usize) -> Option<usize> {
+fn levels<'a>(
+    root: &'a Value,
+    schema: &'a Value,
+    known: &mut FxHashMap<&'a str, Option<usize>>,
+    steps: usize,
+) -> Option<usize> {
     let mut most = 0;
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         let (step, children): (usize, Vec<&Value>) = match (keyword.as_str(), value) {

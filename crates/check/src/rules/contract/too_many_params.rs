@@ -1,7 +1,7 @@
 use skillquay_model::{Config, Field, Skill};
 
-use crate::subschema::top_level_names;
 use crate::rule::Findings;
+use crate::subschema::top_level_names;
 
 rule! {
     /// Finds an input with more properties than `policy.max-params`, which is 20 by default.
@@ -19,7 +19,10 @@ fn check(skill: &Skill, config: &Config, findings: &mut Findings) {
     let limit = config.policy.max_params;
     if count > limit {
         findings
-            .add(skill.place(Field::Input), format!("the input has {count} parameters, and the limit is {limit}"))
+            .add(
+                skill.place(Field::Input),
+                format!("the input has {count} parameters, and the limit is {limit}"),
+            )
             .help("split the skill, or raise `policy.max-params` in deploy.yaml");
     }
 }

@@ -35,11 +35,17 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
         };
         if values.is_empty() {
             findings
-                .add(schema.place("/enum"), format!("the `enum` of {} is empty, so no value fits", schema.name()))
+                .add(
+                    schema.place("/enum"),
+                    format!("the `enum` of {} is empty, so no value fits", schema.name()),
+                )
                 .help("list the values, or remove `enum`");
         } else if let Some((index, reason)) = schema.refusal(keyword, values) {
             findings
-                .add(schema.place(&format!("/{keyword}/{index}")), format!("{} lists a value that it refuses: {reason}", schema.name()))
+                .add(
+                    schema.place(&format!("/{keyword}/{index}")),
+                    format!("{} lists a value that it refuses: {reason}", schema.name()),
+                )
                 .help("remove the value, or mend the keyword that refuses it");
         }
     }
@@ -48,8 +54,11 @@ fn check(schema: &Subschema<'_>, findings: &mut Findings) {
             let Some(high) = schema.get(upper).filter(|value| value.is_number()) else { continue };
             let is_exclusive = lower.starts_with("exclusive") || upper.starts_with("exclusive");
             if low.as_f64() > high.as_f64() || (is_exclusive && low.as_f64() == high.as_f64()) {
-                let message = format!("nothing fits both `{lower}: {low}` and `{upper}: {high}` in {}", schema.name());
-                findings.add(schema.place(&format!("/{lower}")), message).help("swap the bounds, or mend one");
+                let message =
+                    format!("nothing fits both `{lower}: {low}` and `{upper}: {high}` in {}", schema.name());
+                findings
+                    .add(schema.place(&format!("/{lower}")), message)
+                    .help("swap the bounds, or mend one");
             }
         }
     }

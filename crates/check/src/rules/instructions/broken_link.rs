@@ -18,7 +18,9 @@ rule! {
 
 fn check(skill: &Skill, snapshot: &Snapshot, findings: &mut Findings) {
     let Some(document) = &skill.instructions else { return };
-    let Some(body) = skill.file(&document.file).and_then(|file| file.text()?.get(document.body..)) else { return };
+    let Some(body) = skill.file(&document.file).and_then(|file| file.text()?.get(document.body..)) else {
+        return;
+    };
     for (target, range) in markdown::links(body) {
         let path = paths::resolve(&skill.path, &target);
         let exists = |path: &str| path.is_empty() || skill.file(path).is_some() || snapshot.exists(path);
@@ -41,8 +43,12 @@ fn check(skill: &Skill, snapshot: &Snapshot, findings: &mut Findings) {
 
 /// Whether the link only shows the model what to write: `[title](url)`, `[spec]({name}.md)`.
 fn is_illustration(target: &str) -> bool {
-    let is_bare_word = !target.contains(['.', '/']) && !target.starts_with("LICEN") && !target.starts_with("README");
-    is_bare_word || target.contains(['{', '<', '$', '*', '…']) || target.contains("...") || target.contains("path/to")
+    let is_bare_word =
+        !target.contains(['.', '/']) && !target.starts_with("LICEN") && !target.starts_with("README");
+    is_bare_word
+        || target.contains(['{', '<', '$', '*', '…'])
+        || target.contains("...")
+        || target.contains("path/to")
 }
 
 /// The file or folder that `path` would name on a disk that ignores case.

@@ -18,9 +18,12 @@ const MOST_CHARACTERS: usize = 500;
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     let Some(document) = &skill.instructions else { return };
-    let length = document.front_matter["compatibility"].as_str().map_or(0, |text| text.trim().chars().count());
+    let length =
+        document.front_matter["compatibility"].as_str().map_or(0, |text| text.trim().chars().count());
     if length > MOST_CHARACTERS {
         let message = format!("`compatibility` has {length} characters, and the limit is {MOST_CHARACTERS}");
-        findings.add(Place::value(&document.file, "/compatibility"), message).help("move the details to the instructions");
+        findings
+            .add(Place::value(&document.file, "/compatibility"), message)
+            .help("move the details to the instructions");
     }
 }

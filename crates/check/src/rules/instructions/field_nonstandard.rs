@@ -19,19 +19,28 @@ rule! {
 const STANDARD: [&str; 6] = ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
-    let Some(Document { file, front_matter: Value::Object(fields), .. }) = &skill.instructions else { return };
+    let Some(Document { file, front_matter: Value::Object(fields), .. }) = &skill.instructions else {
+        return;
+    };
     for key in fields.keys().filter(|key| !STANDARD.contains(&key.as_str())) {
         findings
-            .add(Place::key(file, paths::pointer("", key)), format!("`{key}` is not a field of the Agent Skills format"))
+            .add(
+                Place::key(file, paths::pointer("", key)),
+                format!("`{key}` is not a field of the Agent Skills format"),
+            )
             .help("move it under `metadata`");
     }
     let metadata = fields.get("metadata").and_then(Value::as_object).into_iter().flatten();
     for (key, _) in metadata.filter(|(_, value)| !value.is_string()) {
         findings
-            .add(Place::value(file, paths::pointer("/metadata", key)), format!("`metadata.{key}` is not a string"))
+            .add(
+                Place::value(file, paths::pointer("/metadata", key)),
+                format!("`metadata.{key}` is not a string"),
+            )
             .help("write the value as text, in quotes");
     }
-    if fields.get("allowed-tools").is_some_and(|tools| tools.as_str().is_none_or(|text| text.contains(", "))) {
+    if fields.get("allowed-tools").is_some_and(|tools| tools.as_str().is_none_or(|text| text.contains(", ")))
+    {
         findings
             .add(Place::value(file, "/allowed-tools"), "`allowed-tools` is not one space-separated string")
             .help("write it like `allowed-tools: Read Grep`");

@@ -17,11 +17,16 @@ rule! {
 const MOST_LINES: usize = 500;
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
-    let Some(file) = skill.instructions.as_ref().and_then(|document| skill.file(&document.file)) else { return };
+    let Some(file) = skill.instructions.as_ref().and_then(|document| skill.file(&document.file)) else {
+        return;
+    };
     let lines = file.text().unwrap_or_default().lines().count();
     if lines > MOST_LINES {
         findings
-            .add(Place::file(&file.path), format!("the instructions have {lines} lines, and {MOST_LINES} are advised"))
+            .add(
+                Place::file(&file.path),
+                format!("the instructions have {lines} lines, and {MOST_LINES} are advised"),
+            )
             .help("move details to files under `references/`, and link to them");
     }
 }

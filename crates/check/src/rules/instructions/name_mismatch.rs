@@ -22,7 +22,10 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     let folder = paths::file_name(&skill.path);
     if !folder.is_empty() && name != folder && !name.nfkc().eq(folder.nfkc()) {
         findings
-            .add(Place::value(&document.file, "/name"), format!("the name `{name}` is not that of its folder, `{folder}`"))
+            .add(
+                Place::value(&document.file, "/name"),
+                format!("the name `{name}` is not that of its folder, `{folder}`"),
+            )
             .help("rename the folder or the skill");
     }
 }

@@ -10,6 +10,7 @@ rules![
     file_too_large,
     front_matter_missing,
     link_outside,
+    linked_front_matter,
     manifest_conflict,
     manifest_invalid,
     manifest_misplaced,

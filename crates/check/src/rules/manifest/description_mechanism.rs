@@ -23,14 +23,20 @@ const FILLER: &str = "a an the this it its our to of for from with via on and ar
 const TELLING_WORDS: usize = 3;
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
-    let words = || skill.spec.description.split(|char: char| !char.is_alphanumeric()).filter(|word| word.len() > 1);
+    let words =
+        || skill.spec.description.split(|char: char| !char.is_alphanumeric()).filter(|word| word.len() > 1);
     let is_telling = |word: &&str| ![VERBS, MECHANISMS, FILLER].iter().any(|list| lists(list, word));
-    if !words().take(3).any(|word| lists(VERBS, word)) || words().filter(is_telling).nth(TELLING_WORDS - 1).is_some() {
+    if !words().take(3).any(|word| lists(VERBS, word))
+        || words().filter(is_telling).nth(TELLING_WORDS - 1).is_some()
+    {
         return;
     }
     if let Some(mechanism) = words().find(|word| lists(MECHANISMS, word)) {
-        let message = format!("the description names the mechanism (`{mechanism}`), and not what the user gets");
-        findings.add(skill.place(Field::Description), message).help("say what comes back, and when to ask for it");
+        let message =
+            format!("the description names the mechanism (`{mechanism}`), and not what the user gets");
+        findings
+            .add(skill.place(Field::Description), message)
+            .help("say what comes back, and when to ask for it");
     }
 }
 

@@ -14,9 +14,10 @@ rule! {
 }
 
 /// After these the description may well be there, unread.
-const CAUSES: [&str; 7] = [
+const CAUSES: [&str; 8] = [
     "manifest-invalid",
     "front-matter-missing",
+    "linked-front-matter",
     "unreadable-file",
     "file-too-large",
     "syntax-error",
@@ -25,7 +26,8 @@ const CAUSES: [&str; 7] = [
 ];
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
-    if !skill.spec.description.trim().is_empty() || skill.findings.iter().any(|it| CAUSES.contains(&it.rule)) {
+    if !skill.spec.description.trim().is_empty() || skill.findings.iter().any(|it| CAUSES.contains(&it.rule))
+    {
         return;
     }
     let remedy = match skill.spec.handler {

@@ -31,5 +31,7 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     };
     findings
         .add(skill.place(Field::Name), format!("the name `{name}` {fault}, so models cannot call it"))
-        .help(format!("set `name` in the manifest to at most {LONGEST} ASCII letters, digits, `_`, `.` and `-`"));
+        .help(format!(
+            "set `name` in the manifest to at most {LONGEST} ASCII letters, digits, `_`, `.` and `-`"
+        ));
 }

@@ -23,6 +23,8 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
             Some(text) => format!("invisible characters spell `{text}`"),
             None => format!("{} can hide or reorder text here", run.described()),
         };
-        findings.add(place, message).help("delete them; a model reads them, and a reviewer does not see them");
+        findings
+            .add(place, message)
+            .help("delete them; a model reads them, and a reviewer does not see them");
     }
 }

@@ -1,8 +1,8 @@
 use skillquay_model::{Config, File, Place, Skill, config};
 
 use crate::decode;
-use crate::secrets::{self, Evidence, Secret};
 use crate::rule::Findings;
+use crate::secrets::{self, Evidence, Secret};
 
 rule! {
     /// Finds a token, a private key, a webhook or a password in any text file of a skill, or in
@@ -18,7 +18,8 @@ rule! {
 }
 
 /// A name in one of these is that of a package, and its value is a hash.
-const LOCK_FILES: [&str; 6] = [".lock", "-lock.json", "-lock.yaml", ".lock.json", "shrinkwrap.json", "go.sum"];
+const LOCK_FILES: [&str; 6] =
+    [".lock", "-lock.json", "-lock.yaml", ".lock.json", "shrinkwrap.json", "go.sum"];
 
 fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
     for file in &skill.files {
@@ -28,11 +29,14 @@ fn check(skill: &Skill, _: &Config, findings: &mut Findings) {
 
 pub(crate) fn check_file(file: &File, findings: &mut Findings) {
     let Some(text) = decode::text(file) else { return };
-    let remedy = if file.path == config::FILE { "write `${NAME}` here" } else { "read it from the environment" };
+    let remedy =
+        if file.path == config::FILE { "write `${NAME}` here" } else { "read it from the environment" };
     for secret in reportable(&file.path, &text) {
         findings
             .add(Place::bytes(&file.path, secret.range), format!("{} is written in this file", secret.kind))
-            .help(format!("revoke it, and {remedy}; if it is no secret, comment `skillquay: allow secret -- REASON`"));
+            .help(format!(
+                "revoke it, and {remedy}; if it is no secret, comment `skillquay: allow secret -- REASON`"
+            ));
     }
 }
 

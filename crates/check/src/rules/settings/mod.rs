@@ -1,3 +1,3 @@
-//! Rules about the settings of other rules.
+//! Rules about `deploy.yaml`, and about the comments that silence other rules.
 
-rules![severity_invalid, suppression_invalid,];
+rules![folder_missing, severity_invalid, suppression_invalid, suppression_unused];
