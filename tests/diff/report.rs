@@ -142,3 +142,15 @@ fn a_manifest_that_no_longer_parses_is_not_read_as_an_empty_one() {
         ["its manifest cannot be read, so the change could not be proved safe", "`skill.yaml` changed"];
     assert_eq!(messages(&scratch.report(&DIFF)["skills"][0]["changes"]), expected);
 }
+
+#[test]
+fn mending_the_configuration_hides_no_loosening() {
+    let scratch = with_weather();
+    scratch.write("deploy.yaml", "polcy: {}\n").commit();
+    scratch.write("deploy.yaml", "policy: {forbid: [eval, native]}\n");
+    let expected = [
+        "it cannot be read at the base, so the policy is compared with the defaults",
+        "`process` is no longer forbidden",
+    ];
+    assert_eq!(messages(&scratch.report(&DIFF)["policy"]), expected);
+}

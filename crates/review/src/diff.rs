@@ -69,7 +69,7 @@ impl Diff {
         };
         let mut skills: Vec<_> = comparison.pairs().into_par_iter().filter_map(describe).collect();
         skills.sort_by_cached_key(|it| (Reverse((it.breaks(), it.gains_power(), it.bump)), it.name.clone()));
-        let mut policy = policy::loosenings(old.config(), new.config());
+        let mut policy = policy::loosenings_since(&comparison);
         policy.extend(policy::new_suppressions(&old.skills, &new.skills));
         policy.iter_mut().for_each(conceal);
         Ok(Self { base: base.to_string(), skills, policy })

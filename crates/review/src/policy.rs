@@ -4,12 +4,25 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use skillquay_analysis::Comparison;
 use skillquay_check::{default_severity, suppressions};
 use skillquay_model::config::Policy;
-use skillquay_model::{Bump, Change, Config, Severity, Side, Skill, host_matches, paths};
+use skillquay_model::{Bump, Change, Config, Severity, Side, Skill, config, host_matches, paths};
+use skillquay_repo::Snapshot;
+
+/// A base whose configuration cannot be read is loaded under the new one, which would hide every loosening.
+pub(crate) fn loosenings_since(Comparison { base, old, new }: &Comparison) -> Vec<Change> {
+    if new.snapshot.git().is_none_or(|git| Snapshot::config_at(git, *base).is_ok()) {
+        return loosenings(old.config(), new.config());
+    }
+    let message = "it cannot be read at the base, so the policy is compared with the defaults";
+    let mut changes = vec![Change::new(Side::Policy, config::FILE, Bump::None, message)];
+    changes.extend(loosenings(&Config::default(), new.config()));
+    changes
+}
 
 /// What `new` lets through that `old` did not.
-pub(crate) fn loosenings(old: &Config, new: &Config) -> Vec<Change> {
+fn loosenings(old: &Config, new: &Config) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut add =
         |path: &str, message: String| changes.push(Change::new(Side::Policy, path, Bump::None, message));
