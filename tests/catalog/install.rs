@@ -188,3 +188,35 @@ fn what_is_retired_leaves_the_site_and_nothing_else_does() {
     let named = |word| files.keys().filter(|path| path.to_str().unwrap().contains(word)).count();
     assert_eq!((named("mail"), named("by-hand"), named("greet")), (1, 1, 2));
 }
+
+#[test]
+fn into_moves_a_skill_that_is_installed() {
+    let (publisher, user) = (one_skill(), Scratch::new());
+    publisher.install(&user, &["people_greet"]).exits(0);
+    publisher
+        .install(&user, &["people_greet", "--into", "skills/people_greet"])
+        .exits(2)
+        .says("its own folder");
+    publisher.install(&user, &["people_greet", "--into", "vendor"]).exits(0);
+    publisher.install(&user, &["people_greet"]).exits(0).says("`vendor/people_greet`");
+    assert!(!user.root.join("skills/people_greet").exists());
+}
+
+#[test]
+fn a_file_that_the_package_ignores_is_installed_and_can_be_committed() {
+    let repo = Scratch::new();
+    repo.write("skills/greet/handler.py", greeter("name: str", "name"))
+        .write("skills/greet/.gitignore", "*.csv\nbuild/")
+        .write("skills/greet/names [1].csv", "Ada")
+        .write("skills/greet/build/deep/a.txt", "")
+        .git(&["add", "--force", "skills"]);
+    let (publisher, user) = (Publisher::new(repo), Scratch::new());
+    publisher.install(&user, &["greet"]).exits(0);
+    publisher.install(&user, &["greet"]).exits(0);
+    user.write("skills/greet/output.csv", "").commit();
+    let tracked = user.git(&["ls-files"]);
+    assert!(
+        tracked.contains("names [1].csv") && tracked.contains("a.txt") && !tracked.contains("output"),
+        "{tracked}"
+    );
+}

@@ -64,20 +64,25 @@ pub(super) fn require_unedited(root: &Path, installed: &Installed) -> Result<()>
     Ok(())
 }
 
-/// Puts `files` in the place of `folder`, then calls `record`. If any step fails, the old folder is back.
-pub(super) fn replace(folder: &Path, files: &Bundle, record: impl FnOnce() -> Result<()>) -> Result<()> {
+/// Removes `vacated`, puts `files` in `folder`, then calls `record`. If any step fails, `vacated` is back.
+pub(super) fn replace(
+    vacated: &Path,
+    folder: &Path,
+    files: &Bundle,
+    record: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     let parent = folder.parent().context("the folder has no parent")?;
     std::fs::create_dir_all(parent)?;
     let scratch = tempfile::tempdir_in(parent)?;
     let (old, new) = (scratch.path().join("old"), scratch.path().join("new"));
     files.unpack(&new)?;
-    if folder.exists() {
-        std::fs::rename(folder, &old)?;
+    if vacated.exists() {
+        std::fs::rename(vacated, &old)?;
     }
     let outcome = std::fs::rename(&new, folder).map_err(anyhow::Error::from).and_then(|()| record());
     if outcome.is_err() {
         let _ = std::fs::rename(folder, &new);
-        let _ = std::fs::rename(&old, folder);
+        let _ = std::fs::rename(&old, vacated);
     }
     outcome.with_context(|| format!("cannot install into `{}`", folder.display()))
 }

@@ -35,6 +35,8 @@ pub struct Plan {
     pub replaces: Option<Version>,
     /// What this repository's rules and policy say about it.
     pub report: Report,
+    /// The folder of the version that it replaces, or else `path`.
+    vacates: String,
     files: Bundle,
     lock: Lock,
 }
@@ -57,20 +59,24 @@ pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
         .skills
         .get(name)
         .filter(|earlier| earlier.from == site.name() && earlier.name == published.spec.name);
-    let path = match earlier {
-        Some(earlier) => earlier.path.clone(),
-        None => paths::join(
-            request.into.or(project.config().skills.first().map(String::as_str)).unwrap_or("skills"),
+    let path = match (request.into, earlier) {
+        (None, Some(earlier)) => earlier.path.clone(),
+        (into, _) => paths::join(
+            into.or(project.config().skills.first().map(String::as_str)).unwrap_or("skills"),
             &slug(name),
         ),
     };
     let path = folder::inside(root, &path)?;
-    let namesake = project.skills.iter().find(|skill| {
-        skill.spec.name == name && (earlier.is_none() || paths::within(&path, &skill.path).is_none())
-    });
-    if let Some(taken) = namesake
-        .map(|skill| &skill.path)
-        .or((earlier.is_none() && root.join(&path).exists()).then_some(&path))
+    let vacated = earlier.map(|earlier| folder::inside(root, &earlier.path)).transpose()?;
+    let is_vacated =
+        |path: &str| vacated.as_ref().is_some_and(|folder| paths::within(folder, path).is_some());
+    let is_in_place = vacated.as_ref() == Some(&path);
+    if is_vacated(&path) && !is_in_place {
+        bail!(Failure::new(format!("`{name}` cannot move into its own folder"), "pass `--into` another"));
+    }
+    let namesake = project.skills.iter().find(|skill| skill.spec.name == name && !is_vacated(&skill.path));
+    if let Some(taken) =
+        namesake.map(|skill| &skill.path).or((!is_in_place && root.join(&path).exists()).then_some(&path))
     {
         bail!(Failure::refusal(
             format!("the name `{name}` is taken by `{taken}`"),
@@ -96,6 +102,7 @@ pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
     Ok(Plan {
         spec: staged.spec,
         version: published.version.clone(),
+        vacates: vacated.unwrap_or_else(|| path.clone()),
         path,
         replaces,
         report: staged.report,
@@ -106,6 +113,8 @@ pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
 
 impl Plan {
     pub fn apply(&self, root: &Path) -> Result<()> {
-        folder::replace(&root.join(&self.path), &self.files, || self.lock.write(root))
+        folder::replace(&root.join(&self.vacates), &root.join(&self.path), &self.files, || {
+            self.lock.write(root)
+        })
     }
 }
