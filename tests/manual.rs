@@ -49,6 +49,7 @@ fn the_commands_in_the_readme_work() {
     let scratch = Scratch::with_example_skills();
     scratch.commit();
     let script = commands(&page("README.md")).replace("cargo xtask", "skillquay");
-    let script: Vec<_> = script.lines().filter(|line| line.starts_with("skillquay ")).collect();
-    run(&script.join("\n"), &scratch).says("to local").says("壹佰");
+    let is_run = |line: &&str| line.starts_with("skillquay ") || line.starts_with("git ");
+    let script: Vec<_> = script.lines().filter(is_run).collect();
+    run(&script.join("\n"), &scratch).says("to local").says("壹佰").says("greet@1.0.0");
 }

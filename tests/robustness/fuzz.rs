@@ -1,19 +1,63 @@
-//! Seeded fuzzing of what reads users' files and requests, and each limit on those under a cap on
-//! memory and processor time. `FUZZ_SEED` and `FUZZ_CASES` widen a run.
+//! Mangled copies of good input.
 
-mod support;
-
+use std::collections::BTreeSet;
 use std::io::{Read, Write};
+use std::ops::Range;
 use std::path::Path;
 
-use serde_json::json;
-use skillquay_model::{File, Spec, Version, sha256_hex};
+use skillquay_model::{Config, File, Spec, Version, paths, sha256_hex};
 use skillquay_registry::{Batch, Bundle, Entry, Store, api};
-use support::{BINARY, Outcome, PROJECT, Scratch, isolated};
+use skillquay_repo::{Git, Tags};
 
-const SPLICES: [&str; 24] = [
-    "\n", "\r\n", "\t", ": ", "- ", "[", "]", "{", "}", "\"", "'", "#", "&a ", "*a", "---\n", "null", "-1",
-    "1e999", "天", "\u{feff}", "../", "$ref", "0", "\\",
+use crate::capped;
+use crate::support::{PROJECT, Scratch};
+
+const SPLICES: [&str; 30] = [
+    "\n",
+    "\r\n",
+    "\t",
+    ": ",
+    "- ",
+    "[",
+    "]",
+    "{",
+    "}",
+    "\"",
+    "'",
+    "#",
+    "&a ",
+    "*a",
+    "---\n",
+    "null",
+    "-1",
+    "1e999",
+    "天",
+    "\u{feff}",
+    "../",
+    "$ref",
+    "0",
+    "\\",
+    "/",
+    "@",
+    "*",
+    ".",
+    "1.10",
+    "99999999999999999999",
+];
+
+/// The example skills are mostly prose and schema. In these, nearly every byte is read by a parser of ours.
+const DENSE_SAMPLES: [(&str, &str); 2] = [
+    (
+        "SKILL.md",
+        "---\nname: a\ndescription: Sorts mail #1\nargument-hint: [path]\nscope: [env:A, network:*.b.c]\n\
+         metadata: {version: 1.10, tags: [a]}\n---\n[a](b%20c.md#d) <!-- skillquay: allow broken-link -- e -->\n",
+    ),
+    (
+        "skill.yaml",
+        "version: v1.2-rc.1+b\nscope: fs:read env:A network:https://u@[::1]:80/a a:b\nendpoint: https://${A}/b\n\
+         inputs: [a (optional), {name: b, type: 'list[int]', enum: [1.10]}]\nreturns: {$ref: '#/a'}\n\
+         runtime: python3.11\ndependencies: {a: 1.20}\ntriggers: [{command: /a, params: [a]}]\n",
+    ),
 ];
 
 fn setting(name: &str, default: u64) -> u64 {
@@ -41,35 +85,22 @@ fn mutants(original: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// Runs the binary with 3 GiB of data and 5 minutes of processor time, on two threads.
-fn capped(repo: &Scratch, args: &[&str]) -> Outcome {
-    let mut shell = isolated("bash", &repo.root);
-    shell
-        .args(["-c", "ulimit -d 3145728 -t 300 && exec \"$@\"", "-", BINARY])
-        .args(args)
-        .env("RAYON_NUM_THREADS", "2");
-    Outcome::of(&mut shell)
-}
-
 #[test]
 fn mangled_skills_give_findings_and_are_all_listed() {
     let repo = Scratch::new();
     let mut count = 0;
-    for (sample, original) in [
+    let examples = [
         "csv/summary/skill.yaml",
         "time/convert/skill.yaml",
-        "release-notes/SKILL.md",
         "finance/loan_payment/handler.py",
         "color/contrast/handler.ts",
         "finance/iban_check/handler.rs",
-    ]
-    .iter()
-    .enumerate()
-    {
-        let name = original.rsplit('/').next().unwrap();
-        for (index, mutant) in
-            mutants(&std::fs::read(Path::new(PROJECT).join("skills").join(original)).unwrap()).enumerate()
-        {
+    ];
+    let read = |path| std::fs::read_to_string(Path::new(PROJECT).join("skills").join(path)).unwrap();
+    let examples = examples.map(|path| (paths::file_name(path), read(path)));
+    let dense = DENSE_SAMPLES.map(|(name, text)| (name, text.to_owned()));
+    for (sample, (name, original)) in examples.iter().chain(&dense).enumerate() {
+        for (index, mutant) in mutants(original.as_bytes()).enumerate() {
             repo.write(&format!("skills/s{sample}-{index}/{name}"), mutant);
             if name.starts_with("handler") {
                 repo.write(&format!("skills/s{sample}-{index}/skill.json"), "{}");
@@ -99,6 +130,34 @@ fn a_mangled_configuration_is_read_or_refused_with_its_place() {
     }
 }
 
+#[test]
+fn a_mangled_tag_is_read_passed_over_or_refused() {
+    let repo = Scratch::new();
+    repo.write("skills/a/SKILL.md", "---\nname: a\ndescription: Sorts mail into folders.\n---\n").commit();
+    repo.run(&["release"]).exits(0);
+    let git = Git::require(&repo.root).unwrap();
+    let message = repo.git(&["tag", "--list", "--format=%(contents)"]);
+    let write_tag = |name: &str, message: &[u8]| {
+        git.with(|repository| {
+            let (head, author) = (repository.revparse_single("HEAD")?, repository.signature()?);
+            repository.tag(name, &head, &author, &String::from_utf8_lossy(message), true)
+        })
+    };
+    let mut outcomes = BTreeSet::new();
+    for mutant in mutants(message.as_bytes()) {
+        write_tag("a@1.0.0", &mutant).unwrap();
+        let tags = Tags::read(&git, &Config::default()).unwrap();
+        outcomes.insert(tags.open(&tags.of("a")[0]).ok().map(|tagged| tagged.release.is_some()));
+    }
+    assert_eq!(Vec::from_iter(outcomes), [None, Some(false), Some(true)]);
+
+    write_tag("a@1.0.0", message.as_bytes()).unwrap();
+    let names = mutants(b"a@1.2.3-rc.1+b").map(|name| write_tag(&String::from_utf8_lossy(&name), b"mine"));
+    assert!(names.flatten().count() > 0);
+    repo.write("skills/a/notes.md", "").commit();
+    capped(&repo, &["release"]).exits(0).says("Tagged 1 release");
+}
+
 fn bundle() -> Bundle {
     Bundle {
         root: "skills/a".into(),
@@ -110,7 +169,16 @@ fn bundle() -> Bundle {
 fn a_mangled_archive_is_refused_or_safe_to_unpack() {
     let mut archive = Vec::new();
     flate2::read::GzDecoder::new(bundle().encode().unwrap().as_slice()).read_to_end(&mut archive).unwrap();
-    for mut mutant in mutants(&archive) {
+    // An archive is nearly all padding, so a file's name and the fields after it are also mangled in place.
+    let in_place = |field: Range<usize>| {
+        let archive = &archive;
+        mutants(&archive[field.clone()]).map(move |mut part| {
+            part.resize(field.len(), 0);
+            [&archive[..field.start], &part, &archive[field.end..]].concat()
+        })
+    };
+    let mut outcomes = BTreeSet::new();
+    for mut mutant in mutants(&archive).chain(in_place(1024..1040)).chain(in_place(1124..1184)) {
         // With its checksum mended, a changed header gets past the tar reader and reaches our own checks.
         for header in mutant.chunks_exact_mut(512).step_by(2).take(3) {
             header[148..156].fill(b' ');
@@ -119,11 +187,13 @@ fn a_mangled_archive_is_refused_or_safe_to_unpack() {
         }
         let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
         encoder.write_all(&mutant).unwrap();
-        for file in Bundle::decode(&encoder.finish().unwrap()).map(|bundle| bundle.files).unwrap_or_default()
-        {
-            assert_eq!(skillquay_model::paths::resolve("", &file.path), Some(file.path));
+        let decoded = Bundle::decode(&encoder.finish().unwrap());
+        outcomes.insert(decoded.as_ref().err().map(|error| format!("{error:#}").contains("not safe")));
+        for file in decoded.map(|bundle| bundle.files).unwrap_or_default() {
+            assert_eq!(paths::resolve("", &file.path), Some(file.path));
         }
     }
+    assert_eq!(Vec::from_iter(outcomes), [None, Some(false), Some(true)]);
 }
 
 #[tokio::test]
@@ -153,84 +223,5 @@ async fn a_mangled_batch_is_applied_whole_or_not_at_all() {
         assert!(outcome.is_ok() || after == before);
         let live = after.sources.values().flat_map(|source| &source.live).map(|live| live.id());
         assert!(store.entries(live.collect::<Vec<_>>()).await.unwrap().iter().all(Option::is_some));
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn input_past_each_limit_is_a_finding() {
-    let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(20_000), close.repeat(20_000));
-    let aliases: String = (1..12)
-        .map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(9)))
-        .collect();
-    let chain: serde_json::Map<_, _> =
-        (0..2_100).map(|link| (format!("d{link}"), json!({"$ref": format!("#/d{}", link + 1)}))).collect();
-    let cases = [
-        ("big-file", "data.txt".to_owned(), "x".repeat(33 << 20), "file-too-large"),
-        ("big-manifest", "skill.yaml".to_owned(), "#".repeat(3 << 20), "file-too-large"),
-        ("aliases", "skill.yaml".to_owned(), format!("l0: &l0 x\n{aliases}"), "manifest-invalid"),
-        ("deep-yaml", "skill.yaml".to_owned(), format!("a: {}", nested("[", "]")), "manifest-invalid"),
-        ("deep-json", "schema.json".to_owned(), nested("[", "]"), "manifest-invalid"),
-        ("deep-folder", format!("{}a.txt", "d/".repeat(110)), String::new(), "unreadable-file"),
-        (
-            "references",
-            "skill.yaml".to_owned(),
-            "input: {$ref: \"../../chain.json#/d0\"}".to_owned(),
-            "schema-invalid",
-        ),
-        (
-            "deep-python",
-            "handler.py".to_owned(),
-            format!("def execute(): return {}", nested("[", "]")),
-            "source-too-complex",
-        ),
-        (
-            "deep-script",
-            "handler.ts".to_owned(),
-            format!("export const execute = () => {}", nested("[", "]")),
-            "source-too-complex",
-        ),
-        (
-            "deep-rust",
-            "handler.rs".to_owned(),
-            format!("pub fn execute(a: {}) {{}}", nested("A<", ">")),
-            "source-too-complex",
-        ),
-        (
-            "big-source",
-            "handler.py".to_owned(),
-            format!("def execute(): ...\n{}", "a = 1\n".repeat(1 << 20)),
-            "source-too-complex",
-        ),
-        ("links", "a.txt".to_owned(), String::new(), "file-too-large"),
-    ];
-    let repo = Scratch::without_git();
-    repo.write("chain.json", json!(chain).to_string());
-    for (skill, path, content, _) in &cases {
-        repo.write(&format!("skills/{skill}/skill.json"), "{}")
-            .write(&format!("skills/{skill}/{path}"), content);
-    }
-    // Each folder links twice to the next, which makes a million paths.
-    for level in 0..=20 {
-        repo.write(&format!("tree/{level}/a.txt"), "");
-        for name in ["left", "right"].iter().filter(|_| level < 20) {
-            std::os::unix::fs::symlink(
-                format!("../{}", level + 1),
-                repo.root.join(format!("tree/{level}/{name}")),
-            )
-            .unwrap();
-        }
-    }
-    std::os::unix::fs::symlink("../../tree/0", repo.root.join("skills/links/tree")).unwrap();
-
-    let report = capped(&repo, &["check", "--format", "json"]).exits(1).json();
-    let findings = report["findings"].as_array().unwrap();
-    for (skill, _, _, rule) in cases {
-        let rules: Vec<_> = findings
-            .iter()
-            .filter(|finding| finding["skill"] == skill)
-            .map(|finding| &finding["rule"])
-            .collect();
-        assert!(rules.contains(&&json!(rule)), "{skill}: {rules:?}");
     }
 }
