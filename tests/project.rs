@@ -45,6 +45,16 @@ fn init_overwrites_nothing_and_follows_the_default_branch() {
 }
 
 #[test]
+fn instruction_skills_alone_need_no_sdk() {
+    let repo = Scratch::new();
+    repo.run(&["init"]).exits(0);
+    repo.run(&["new", "notes", "--lang", "markdown"]).exits(0);
+    repo.run(&["ship"]).exits(0);
+    assert!(!repo.root.join("sdk").exists());
+    repo.run(&["codegen", "--check"]).exits(0).says("no skill is callable");
+}
+
+#[test]
 fn the_xtask_alias_runs_skillquay() {
     let repo = Scratch::with_example_skills();
     repo.run(&["init", "--xtask"]).exits(0);

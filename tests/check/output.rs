@@ -104,3 +104,13 @@ fn a_secret_in_a_contract_reaches_no_generated_file() {
     search("kelvin").exits(0);
     search(&secret[..12]).exits(1);
 }
+
+#[test]
+fn a_group_hides_no_warning_of_another_kind() {
+    let scratch = Scratch::without_git();
+    for name in ["a", "b", "c", "d"] {
+        scratch.write(&format!("{name}/skill.json"), manifest(name, json!({"returns": "A forecast."})));
+    }
+    scratch.write("e/skill.json", manifest("e", json!({"tools": [{"parameters": {}}]})));
+    scratch.run(&["check"]).says("3 more like this").says("the operations under `tools`");
+}

@@ -25,7 +25,7 @@ pub struct Args {
     /// Rewrite each stale generated schema.json
     #[arg(long)]
     fix: bool,
-    /// Show every warning in full, instead of grouping those of one rule
+    /// Show every warning in full, instead of grouping those of one kind
     #[arg(long)]
     all: bool,
     /// Exit with status 1 on warnings too

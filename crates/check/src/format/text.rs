@@ -7,13 +7,13 @@ use crate::printable::printable;
 use crate::source::Excerpt;
 use crate::{Diagnostic, Report};
 
-/// More warnings of one rule than this are shown as one, followed by a short list.
+/// More warnings of one kind than this are shown as one, followed by a short list.
 const MOST_UNGROUPED: usize = 3;
 const MOST_LISTED: usize = 4;
 
 impl Report {
     /// The findings and a summary, with ANSI styles. Many warnings of one
-    /// rule are grouped, and errors come last, where a terminal leaves them in view.
+    /// kind are grouped, and errors come last, where a terminal leaves them in view.
     pub fn text(&self) -> String {
         self.render(MOST_UNGROUPED)
     }
@@ -28,14 +28,14 @@ impl Report {
             return self.summary() + "\n";
         };
         let (errors, warnings): (Vec<_>, Vec<_>) = self.diagnostics.iter().partition(|it| it.is_error());
-        let mut by_rule: FxHashMap<&str, Vec<&Diagnostic>> = FxHashMap::default();
+        let mut by_kind: FxHashMap<_, Vec<&Diagnostic>> = FxHashMap::default();
         for warning in &warnings {
-            by_rule.entry(warning.rule).or_default().push(warning);
+            by_kind.entry(kind(warning)).or_default().push(warning);
         }
         let mut text = String::new();
         for diagnostic in warnings.into_iter().chain(errors) {
-            let group = by_rule
-                .get(diagnostic.rule)
+            let group = by_kind
+                .get(&kind(diagnostic))
                 .filter(|group| !diagnostic.is_error() && group.len() > most_ungrouped);
             match group.and_then(|group| group.split_first()) {
                 Some((first, others)) if std::ptr::eq(*first, diagnostic) => {
@@ -47,6 +47,13 @@ impl Report {
         }
         format!("{text}{}. To read about a rule: `skillquay explain {}`\n", self.summary(), last.rule)
     }
+}
+
+/// The rule, and the first words of the message that are not literals. One rule may find several things,
+/// and a group shows only its first.
+fn kind(diagnostic: &Diagnostic) -> (&str, Vec<&str>) {
+    let words = diagnostic.message.split('`').step_by(2).flat_map(str::split_whitespace);
+    (diagnostic.rule, words.filter(|word| word.chars().all(char::is_alphabetic)).take(3).collect())
 }
 
 /// One diagnostic, and the places of `others` of its kind.

@@ -73,7 +73,8 @@ pub(super) fn read(
     let is_borrowed = |real: &String| !paths::file_name(real).eq_ignore_ascii_case("SKILL.md");
     match snapshot.resolve(&file.path).ok().filter(is_borrowed) {
         Some(real) if fault.rule != "file-too-large" => {
-            state_by_lines(source, document.body, statements);
+            let description = loose_description(&file.text().unwrap_or_default()[..document.body]);
+            statements.add(Field::Description, description, source, "/description".to_owned());
             let message = format!("in the linked `{real}`, {}", fault.message);
             statements.findings.push(Finding { rule: "linked-front-matter", message, ..fault });
         }
@@ -82,20 +83,10 @@ pub(super) fn read(
     document
 }
 
-/// Takes the rest of the line as the value, as agents do with front matter that is not quite YAML.
-fn state_by_lines(source: &Locator, body: usize, statements: &mut Statements) {
-    for field in [Field::Name, Field::Description] {
-        let key = keys::spelling(field);
-        let mut lines = source.file.text().unwrap_or_default()[..body].lines();
-        if let Some(value) = lines.find_map(|line| line.strip_prefix(key)?.strip_prefix(": ")) {
-            statements.add(
-                field,
-                value.trim().trim_matches(['"', '\'']).into(),
-                source,
-                paths::pointer("", key),
-            );
-        }
-    }
+/// The rest of its line, as agents read it from front matter that is not quite YAML.
+fn loose_description(header: &str) -> Value {
+    let written = header.lines().find_map(|line| line.strip_prefix("description: "));
+    written.map(|text| text.trim().trim_matches(['"', '\''])).into()
 }
 
 fn parse(file: &File, body: &mut usize) -> Result<Option<Map<String, Value>>, Finding> {

@@ -113,8 +113,8 @@ fn remedy(keyword: &str, value: &Value) -> String {
     }
     let typed = BY_TYPE.iter().flat_map(|(_, keywords)| *keywords);
     match near_miss(keyword, GENERAL.iter().chain(&ANNOTATIONS).chain(typed).copied()) {
+        Some("$schema") if value.is_object() => "list the properties under `properties`".to_owned(),
         Some(meant) => format!("did you mean `{meant}`?"),
-
         None => format!("remove it, or call it `x-{keyword}`"),
     }
 }

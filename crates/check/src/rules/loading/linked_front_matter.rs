@@ -1,6 +1,6 @@
 rule! {
     /// Finds a `SKILL.md` that is a symlink to a file of another kind, whose front matter is missing or is
-    /// not valid YAML. Its `name` and `description` are then read line by line.
+    /// not valid YAML. The skill is then named after its folder, and described by its `description:` line.
     ///
     /// ## Why it matters
     /// Repositories offer one agent's commands and personas to another in this way. The file works where it
