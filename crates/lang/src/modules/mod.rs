@@ -3,6 +3,7 @@
 mod nesting;
 mod parse;
 mod resolve;
+mod shell;
 mod store;
 
 use std::cell::{Cell, RefCell};
@@ -12,8 +13,9 @@ use rustc_hash::FxHashMap;
 use skillquay_model::{File, Finding, Language, Place, Role, paths};
 
 pub(crate) use self::nesting::MAX_DEPTH;
-pub(crate) use self::parse::{Script, Syntax, language_of, parse_shell};
+pub(crate) use self::parse::{Script, Syntax, language_of};
 pub(crate) use self::resolve::Resolved;
+pub(crate) use self::shell::{each_node, parse_shell};
 use self::store::Store;
 use crate::Request;
 

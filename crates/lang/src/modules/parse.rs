@@ -1,6 +1,5 @@
 //! Turns one file into a tree, or into the finding that says why it cannot be.
 
-use std::cell::RefCell;
 use std::ops::Range;
 
 use oxc::allocator::Allocator;
@@ -12,6 +11,7 @@ use skillquay_model::{File, Finding, Language, Place, paths};
 
 use super::Modules;
 use super::nesting::{self, MAX_DEPTH};
+use super::shell::parse_shell;
 
 /// The largest file that is parsed, in MiB. Python and JavaScript files often embed data.
 fn max_size(language: Language) -> usize {
@@ -187,21 +187,6 @@ fn rust(text: &str) -> Parsed {
         Ok(tokens) if nesting::rust_is_too_deep(&tokens, 0) => too_deep(),
         Ok(tokens) => syn::parse2(tokens).map_or_else(refused, |file| (Syntax::Rust(file), None)),
     }
-}
-
-/// The tree of a shell script, unless it nests too deeply.
-pub(crate) fn parse_shell(text: &str) -> Option<tree_sitter::Tree> {
-    thread_local! {
-        static PARSER: RefCell<tree_sitter::Parser> = {
-            let mut parser = tree_sitter::Parser::new();
-            parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar suits the library");
-            RefCell::new(parser)
-        };
-    }
-    // The grammar knows neither CRLF nor `<>`. What stands in for them keeps every offset as it is.
-    let plain = text.replace("\\\r\n", " \\\n").replace("\r\n", " \n").replace("<>", ">>");
-    let tree = PARSER.with_borrow_mut(|parser| parser.parse(&plain, None))?;
-    (!nesting::shell_is_too_deep(tree.root_node(), 0)).then_some(tree)
 }
 
 fn shell(text: &str) -> Parsed {

@@ -13,7 +13,7 @@ use tree_sitter::{Node, Tree};
 
 use self::variables::{Definitions, ELEMENT};
 use super::{Uses, text};
-use crate::modules::{Module, Modules, Syntax, parse_shell};
+use crate::modules::{Module, Modules, Syntax, each_node, parse_shell};
 
 /// How deep scripts may stand inside the strings of other scripts: `sh -c '..'`.
 const MAX_INLINE_DEPTH: usize = 4;
@@ -43,24 +43,6 @@ pub(super) fn read<'r>(modules: &'r Modules<'r>, module: &'r Module, tree: &Tree
     Reader { modules, module, text: module.text(), definitions, inline: None, depth: 0, uses }.script(tree);
 }
 
-/// Visits every named node, parents first.
-fn each_node<'t>(tree: &'t Tree, mut visit: impl FnMut(Node<'t>)) {
-    let mut cursor = tree.walk();
-    loop {
-        if cursor.node().is_named() {
-            visit(cursor.node());
-        }
-        if cursor.goto_first_child() {
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return;
-            }
-        }
-    }
-}
-
 fn source<'t>(text: &'t str, node: Node<'_>) -> &'t str {
     text.get(node.byte_range()).unwrap_or_default()
 }
@@ -88,7 +70,10 @@ impl<'r> Reader<'r> {
         for node in nodes {
             match node.kind() {
                 "arithmetic_expansion" => arithmetic_end = arithmetic_end.max(node.end_byte()),
-                "command" => self.command(node),
+                // Inside a here-document, the grammar reads arithmetic as a command in a subshell.
+                "command" if !self.text[..node.start_byte()].trim_end().ends_with("$((") => {
+                    self.command(node)
+                }
                 "file_redirect" => self.redirect(node),
                 "simple_expansion" | "expansion" => {
                     if let Some(name) = self.definitions.inherited(self.text, node) {
@@ -109,6 +94,12 @@ impl<'r> Reader<'r> {
                         .contains(&source(self.text, node)) =>
                 {
                     self.add(Capability::FsRead, "test", node);
+                }
+                "test_operator" if source(self.text, node) == "-v" => {
+                    let name = node.next_named_sibling().map_or("", |name| source(self.text, name));
+                    if !name.contains('[') && self.definitions.is_inherited(name, node.start_byte()) {
+                        self.add(Capability::Env(name.to_owned()), "test", node);
+                    }
                 }
                 "declaration_command"
                     if matches!(source(self.text, node), "export" | "export -p" | "declare -x") =>

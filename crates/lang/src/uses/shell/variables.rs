@@ -115,12 +115,7 @@ impl Definitions {
             "command" => {
                 let mut cursor = node.walk();
                 let prefixes = node.named_children(&mut cursor).take_while(|it| it.kind() != "command_name");
-                // The grammar takes a line of several assignments for the start of the next line's command.
-                let name = node.child_by_field_name("name").map_or(node.end_byte(), |name| name.start_byte());
-                let lines = text[node.start_byte()..name].split_inclusive('\n').rev();
-                let is_continued = |line: &&str| !line.ends_with('\n') || line.trim_end().ends_with('\\');
-                let line = name - lines.take_while(is_continued).map(str::len).sum::<usize>();
-                self.prefixes.extend(prefixes.filter(|it| it.start_byte() >= line).map(|it| it.id()));
+                self.prefixes.extend(prefixes.map(|prefix| prefix.id()));
                 let words = || fields(node, "argument").into_iter().map(|word| source(text, word));
                 match named("name") {
                     "read" | "mapfile" | "readarray" | "getopts" => words().collect(),

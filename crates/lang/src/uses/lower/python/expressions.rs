@@ -129,6 +129,15 @@ impl<'a> Lowering<'_, 'a> {
                 self.graph.call(callee, &[], call.range().into());
                 return inspected.last().copied().filter(|_| name == "cast").unwrap_or(UNKNOWN);
             }
+            ("attrgetter", _)
+                if let (Expr::Call(getter), [object]) = (&*call.func, &*call.arguments.args)
+                    && let [key] = &*getter.arguments.args
+                    && getter.func.as_call_expr().is_none() =>
+            {
+                self.visit_expr(&getter.func);
+                let member = Term::Member(self.value(object), self.value(key));
+                return self.graph.add_at(member, Mention::Use, call.range().into());
+            }
             _ => {}
         }
         let callee = self.value(&call.func);
