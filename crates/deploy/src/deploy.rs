@@ -1,15 +1,16 @@
 //! Makes an environment match git, in one batch.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::Result;
 use skillquay_model::Failure;
-use skillquay_registry::{Batch, Head, Source, Withdrawals};
+use skillquay_registry::{Batch, Head, Id, Refusal, Source, Withdrawals};
 
 use crate::git::{parse_id, withdrawals};
 use crate::registry::Registry;
 use crate::run::History;
-use crate::{Report, Run, bundles, plan, register, short_commit, source};
+use crate::{Problem, Report, Run, bundles, plan, register, short_commit, source};
 
 /// How often a deploy that another one overtakes plans again.
 const ATTEMPTS: u64 = 10;
@@ -22,11 +23,13 @@ impl Run<'_> {
         }
         let registry = self.target.registry()?;
         let source = source::name(self.target, &registry)?;
+        let mut taken = BTreeSet::new();
         for attempt in 1..=ATTEMPTS {
-            if let Some(report) = self.deploy_onto(&registry, &registry.head()?, &source, force)? {
-                return Ok(report);
+            match self.deploy_onto(&registry, &registry.head()?, &source, force, &taken) {
+                Ok(Some(report)) => return Ok(report),
+                Ok(None) => std::thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt))),
+                Err(error) => taken.extend(error.downcast::<Refusal>()?.conflicts),
             }
-            std::thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt)));
         }
         Err(Failure::new("other deploys kept changing the registry", "try again when they have finished")
             .into())
@@ -46,13 +49,14 @@ impl Run<'_> {
         withdrawals::read(checkout, listing.as_ref(), &self.environment.name)
     }
 
-    /// Gives `None` if the registry has moved on from `head`.
+    /// Gives `None` if the registry has moved on from `head`. It holds other content for what is `taken`.
     pub(crate) fn deploy_onto(
         &self,
         registry: &Registry,
         head: &Head,
         name: &str,
         force: bool,
+        taken: &BTreeSet<Id>,
     ) -> Result<Option<Report>> {
         let mut report = self.start_report(head.revision);
         let nothing = Source::default();
@@ -69,7 +73,14 @@ impl Run<'_> {
         }
         let mut source = before.clone();
         source.withdrawals.merge(&self.withdrawals()?);
-        let steps = plan::steps(self, head, (name, &source), force, &mut report)?;
+        let mut steps = plan::steps(self, head, (name, &source), force, &mut report)?;
+        steps.retain(|step| step.add.as_ref().is_none_or(|add| !taken.contains(&add.live.id())));
+        report.errors.extend(taken.iter().map(|Id { name, version }| {
+            let predicate = format!("{version} was once registered with other content than its tag has");
+            let help =
+                "a version never changes; change the skill, or declare a higher version, and release again";
+            Problem::of(name, predicate, help)
+        }));
         report.limits_changed = source.limits != self.environment.limits;
         if self.target.dry_run {
             steps.iter().for_each(|step| step.describe(&mut report));
@@ -77,6 +88,7 @@ impl Run<'_> {
         }
 
         let mut batch = Batch {
+            base_commit: before.commit.clone(),
             commit: report.commit.clone(),
             actor: source::actor(self.target),
             limits: self.environment.limits.clone(),

@@ -42,8 +42,9 @@ pub fn status(target: &Target) -> Result<Status> {
     let head = registry.head()?;
     let name = source::name(target, &registry);
     let ours = name.as_ref().ok().cloned();
-    let pending = name
-        .and_then(|name| Run::for_deploy(target, None, false)?.deploy_onto(&registry, &head, &name, false));
+    let pending = name.and_then(|name| {
+        Run::for_deploy(target, None, false)?.deploy_onto(&registry, &head, &name, false, &Default::default())
+    });
     let mut skills = Vec::new();
     for (owner, source) in &head.sources {
         skills.extend(source.live.iter().map(|live| LiveSkill {

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use skillquay_model::Failure;
-use skillquay_registry::{Batch, Client, Head, Record, RefusalCode, Store, api, embedded_store_path};
+use skillquay_registry::{
+    Batch, Client, Head, Record, Refusal, RefusalCode, Store, api, embedded_store_path,
+};
 use tokio::runtime::Runtime;
 
 pub(crate) enum Registry {
@@ -65,22 +67,22 @@ impl Registry {
         }
     }
 
-    /// The revision that the batch made, or `None` if another batch came first.
+    /// The revision that the batch made, or `None` if another batch came first. A [`Refusal`] that
+    /// names conflicting versions is passed on as it is, since the rest can be sent again.
     pub fn apply(&self, batch: Batch) -> Result<Option<u64>> {
         let applied = match self {
             Self::Embedded(runtime, store) => runtime.block_on(api::apply(store, batch)),
             Self::Router(client) => client.apply(&batch),
         };
         applied.map(Some).or_else(|error| {
-            let help = match (RefusalCode::of(&error), self) {
-                (None, _) => return Err(error),
-                (Some(RefusalCode::StaleRevision), _) => return Ok(None),
-                (Some(RefusalCode::VersionConflict), Self::Embedded(..)) => {
-                    "a tag was moved; release a higher version, or delete the environment's file in .skillquay/"
-                }
-                (Some(RefusalCode::VersionConflict), _) => "release the skill under a higher version",
-                (Some(RefusalCode::NotOwner), _) => "rename the skill, or retire it in the repository that owns it",
-                (Some(_), _) => "check that the router runs the same version of Skillquay",
+            let help = match error.downcast_ref::<Refusal>() {
+                Some(refusal) if refusal.conflicts.is_empty() => match refusal.code {
+                    RefusalCode::StaleRevision => return Ok(None),
+                    RefusalCode::VersionConflict => "release the skill under a higher version",
+                    RefusalCode::NotOwner => "rename the skill, or retire it in the repository that owns it",
+                    _ => "check that the router runs the same version of Skillquay",
+                },
+                _ => return Err(error),
             };
             Err(Failure::refusal(format!("the registry refused the batch: {error}"), help).into())
         })

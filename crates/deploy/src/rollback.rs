@@ -61,6 +61,7 @@ pub fn rollback(target: &Target, to: Option<u64>) -> Result<Report> {
         return Ok(report);
     }
     let batch = Batch {
+        base_commit: source.commit.clone(),
         commit: source.commit,
         actor: source::actor(target),
         restores: Some(to),

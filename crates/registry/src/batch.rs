@@ -19,6 +19,9 @@ pub struct Batch {
     pub id: String,
     /// The revision that it was planned against.
     pub base: u64,
+    /// The source's commit at that time. A deploy that changes nothing moves it and makes no revision.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_commit: Option<String>,
     pub source: String,
     pub commit: Option<String>,
     /// Who deploys, for the audit log.
@@ -87,11 +90,14 @@ pub enum RefusalCode {
 pub struct Refusal {
     pub code: RefusalCode,
     pub message: String,
+    /// Every version of the batch that is registered with other content, so that the rest can be sent again.
+    #[serde(default)]
+    pub conflicts: Vec<Id>,
 }
 
 impl RefusalCode {
     pub fn because(self, message: impl Into<String>) -> anyhow::Error {
-        Refusal { code: self, message: message.into() }.into()
+        Refusal { code: self, message: message.into(), conflicts: Vec::new() }.into()
     }
 
     pub fn of(error: &anyhow::Error) -> Option<Self> {

@@ -22,7 +22,7 @@ pub use client::Client;
 pub use entry::{Entry, Id, Live};
 pub use head::{Head, Source};
 pub use state::State;
-pub use store::{REDIS_PREFIX, Store, embedded_store_path};
+pub use store::{REDIS_PREFIX, Stamp, Store, embedded_store_path};
 pub use withdrawal::{Withdrawal, Withdrawals};
 
 /// The version of what stores hold and of what the batch API sends.

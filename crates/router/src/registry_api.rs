@@ -10,7 +10,7 @@ use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use skillquay_registry::wire::{self, Applied, Bundles, History, Page};
-use skillquay_registry::{Batch, Head, RefusalCode, Store, api};
+use skillquay_registry::{Batch, Head, Refusal, RefusalCode, Store, api};
 
 /// The router mounts these behind the admin token, and reloads after each batch.
 pub fn routes(store: Store) -> Router {
@@ -83,7 +83,12 @@ impl IntoResponse for ApiError {
         }
         let code = refusal.map_or(json!("provider_unavailable"), |code| json!(code));
         let status = refusal.and_then(|code| StatusCode::from_u16(code.http_status()).ok());
-        let body = json!({"error": {"code": code, "message": message, "retryable": refusal.is_none()}});
+        let mut body = json!({"error": {"code": code, "message": message, "retryable": refusal.is_none()}});
+        if let Some(Refusal { conflicts, .. }) =
+            self.0.downcast_ref().filter(|_| refusal == Some(RefusalCode::VersionConflict))
+        {
+            body["error"]["conflicts"] = json!(conflicts);
+        }
         (status.unwrap_or(StatusCode::SERVICE_UNAVAILABLE), Json(body)).into_response()
     }
 }

@@ -80,3 +80,42 @@ fn unpacking_does_not_follow_a_symlink() {
     assert!(bundle(&["skills/a/x.py"]).unpack(folder.path()).is_err());
     assert_eq!(outside.path().read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn each_limit_is_met_exactly() {
+    let of = |files| Bundle { root: String::new(), files };
+    let many = |count| of((0..count).map(|index: usize| File::new(index.to_string(), "")).collect());
+    let long = |length| of(vec![File::new("a".repeat(length), "")]);
+    for (within, beyond) in [
+        (many(MAX_BUNDLE_FILES), many(MAX_BUNDLE_FILES + 1)),
+        (long(MAX_PATH_BYTES), long(MAX_PATH_BYTES + 1)),
+    ] {
+        assert_eq!(Bundle::decode(&within.encode().unwrap()).unwrap().files.len(), within.files.len());
+        assert!(beyond.encode().is_err());
+        let manifest = File::new(MANIFEST, r#"{"format": 1, "root": ""}"#);
+        let files = [&manifest].into_iter().chain(&beyond.files).map(|file| (file.path.as_str(), file));
+        assert!(Bundle::decode(&archive(files).unwrap()).is_err());
+    }
+}
+
+#[test]
+fn a_random_member_is_refused_or_unpacked_inside_the_folder() {
+    let parts = ["a", "a", "天", "b c", "..", ".", "", ".git", ".Git.", "\\", "\n", MANIFEST];
+    let (mut random, mut unpacked) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..1500 {
+        let name =
+            Vec::from_iter((0..random.usize(1..4)).map(|_| parts[random.usize(..parts.len())])).join("/");
+        let kind = tar::EntryType::new(b"00000012356LKxS"[random.usize(..15)]);
+        let size = [0, 0, 0, 0, 1, 1 << 32, u64::MAX][random.usize(..7)];
+        let Ok(bundle) = Bundle::decode(&archive_with(&name, kind, size)) else { continue };
+        let outer = tempfile::tempdir().unwrap();
+        let folder = outer.path().canonicalize().unwrap().join("inner");
+        bundle.unpack(&folder).unwrap();
+        assert_eq!(outer.path().read_dir().unwrap().count(), 1, "{name:?}");
+        for file in &bundle.files {
+            assert_eq!(folder.join(&file.path).canonicalize().unwrap(), folder.join(&name));
+            unpacked += 1;
+        }
+    }
+    assert!(unpacked > 20, "only {unpacked} members got past the checks");
+}

@@ -1,7 +1,7 @@
--- Writes several tables at once, if the store is still at the expected revision.
--- KEYS: the table that holds the revision, then each table to write.
--- ARGV: the expected revision; then, for each table, its number of rows and each row's key and value.
-if (redis.call('HGET', KEYS[1], 'revision') or '0') ~= ARGV[1] then
+-- Writes several tables at once, if the store still has the expected head.
+-- KEYS: the table that holds the head, then each table to write.
+-- ARGV: the expected head, empty for none; then, for each table, its number of rows and each row's key and value.
+if (redis.call('HGET', KEYS[1], 'head') or '') ~= ARGV[1] then
   return 0
 end
 local at = 2

@@ -17,13 +17,17 @@ use self::redis::Redis;
 use self::sqlite::Sqlite;
 use crate::{Bundle, Entry, FORMAT, Head, Id, Record};
 
-/// Holds the keys `format`, `revision` and `head`.
+/// Holds the keys `format`, `head`, `revision` and `batch`, the id of the batch that made that revision.
 const META: &str = "meta";
 const ENTRIES: &str = "entries";
 const BUNDLES: &str = "bundles";
 const LOG: &str = "log";
 
 type Rows = Vec<(String, Vec<u8>)>;
+
+/// Tells one revision from another, even if a store that was lost has counted up to the same number again.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Stamp(Vec<Option<Vec<u8>>>);
 
 /// Clones share their connections.
 #[derive(Clone)]
@@ -94,12 +98,24 @@ impl Store {
     }
 
     /// One small read, cheap enough to poll.
+    pub async fn stamp(&self) -> Result<Stamp> {
+        forward!(self, get(META, vec!["revision".to_owned(), "batch".to_owned()])).map(Stamp)
+    }
+
     pub async fn revision(&self) -> Result<u64> {
         self.number("revision").await
     }
 
     pub async fn head(&self) -> Result<Head> {
-        Ok(self.documents(META, vec!["head".to_owned()]).await?.pop().flatten().unwrap_or_default())
+        Ok(self.head_as_stored().await?.0)
+    }
+
+    /// The head, and the bytes that [`Self::commit`] must find unchanged. The revision would not do,
+    /// since some batches make none.
+    pub(crate) async fn head_as_stored(&self) -> Result<(Head, Vec<u8>)> {
+        let Some(bytes) = self.one(META, "head").await? else { return Ok(Default::default()) };
+        let parse = move || serde_json::from_slice(&bytes).map(|head| (head, bytes));
+        tokio::task::spawn_blocking(parse).await?.context("the store's `head` is damaged")
     }
 
     /// Each entry that was ever registered stays readable, live or not.
@@ -128,25 +144,26 @@ impl Store {
         forward!(self, put(BUNDLES, bundles))
     }
 
-    /// Writes everything at once if the store is still at the revision `base`, and says whether it was.
+    /// Writes everything at once if the store still has `expected_head`, and says whether it had.
     pub(crate) async fn commit(
         &self,
-        base: u64,
+        expected_head: Vec<u8>,
         head: &Head,
         record: Option<&Record>,
         entries: Vec<Entry>,
     ) -> Result<bool> {
-        let meta = vec![
+        let mut meta = vec![
             ("format".to_owned(), FORMAT.to_string().into_bytes()),
             ("head".to_owned(), serde_json::to_vec(head)?),
             ("revision".to_owned(), head.revision.to_string().into_bytes()),
         ];
+        meta.extend(record.map(|record| ("batch".to_owned(), record.batch.clone().into_bytes())));
         let log =
             record.into_iter().map(|record| Ok((record.revision.to_string(), serde_json::to_vec(record)?)));
         let rows = entries.par_iter().map(|entry| Ok((entry.id().to_string(), serde_json::to_vec(entry)?)));
         let writes =
             vec![(ENTRIES, rows.collect::<Result<_>>()?), (LOG, log.collect::<Result<_>>()?), (META, meta)];
-        let is_written = forward!(self, commit(base, writes))?;
+        let is_written = forward!(self, commit(expected_head, writes))?;
         if is_written {
             *self.just_written.lock().unwrap_or_else(PoisonError::into_inner) =
                 entries.into_iter().map(Arc::new).collect();

@@ -81,13 +81,13 @@ impl Redis {
         self.query(cmd("HDEL").arg(hash(table)).arg(key)).await
     }
 
-    pub async fn commit(&self, base: u64, writes: Vec<(&'static str, Rows)>) -> Result<bool> {
+    pub async fn commit(&self, expected_head: Vec<u8>, writes: Vec<(&'static str, Rows)>) -> Result<bool> {
         let script = Script::new(include_str!("commit.lua"));
         let mut connection = self.bulk.clone();
         // Loading the script first saves sending a large batch twice.
         script.load_async(&mut connection).await.context(FAILED)?;
         let mut call = script.key(hash(META));
-        call.arg(base);
+        call.arg(expected_head);
         for (table, rows) in writes {
             call.key(hash(table)).arg(rows.len()).arg(rows);
         }

@@ -82,12 +82,12 @@ impl Sqlite {
         .await
     }
 
-    pub async fn commit(&self, base: u64, writes: Vec<(&'static str, Rows)>) -> Result<bool> {
+    pub async fn commit(&self, expected_head: Vec<u8>, writes: Vec<(&'static str, Rows)>) -> Result<bool> {
         with(&self.writer, move |connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let revision: Option<Vec<u8>> =
-                transaction.query_row(SELECT, [META, "revision"], |row| row.get(0)).optional()?;
-            if revision.as_deref().unwrap_or(b"0") != base.to_string().as_bytes() {
+            let head: Option<Vec<u8>> =
+                transaction.query_row(SELECT, [META, "head"], |row| row.get(0)).optional()?;
+            if head.unwrap_or_default() != expected_head {
                 return Ok(false);
             }
             for (table, rows) in &writes {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use skillquay_model::{sha256_hex, version};
 
 use crate::RefusalCode::{InvalidBatch, MissingBundle, NotOwner, StaleRevision, VersionConflict};
-use crate::{Batch, Entry, FORMAT, Head, Id, Live, Record, Store};
+use crate::{Batch, Entry, FORMAT, Head, Id, Live, Record, Refusal, Store};
 
 /// The most records that one call of [`history`] returns.
 pub const MAX_HISTORY_PAGE: u64 = 100;
@@ -42,8 +42,12 @@ pub async fn apply(store: &Store, mut batch: Batch) -> Result<u64> {
     if batch.id.is_empty() || batch.source.is_empty() {
         return Err(InvalidBatch.because("a batch needs an `id` and a `source`"));
     }
-    let mut head = store.head().await?;
-    if head.revision != batch.base {
+    let (mut head, stored) = store.head_as_stored().await?;
+    let commit = head.sources.get(&batch.source).and_then(|source| source.commit.as_ref());
+    let is_overtaken = batch.base_commit.is_some()
+        && commit != batch.base_commit.as_ref()
+        && commit != batch.commit.as_ref();
+    if head.revision != batch.base || is_overtaken {
         return repeated(store, &batch).await;
     }
     check_ownership(&head, &batch)?;
@@ -68,7 +72,7 @@ pub async fn apply(store: &Store, mut batch: Batch) -> Result<u64> {
         limits: batch.limits.clone(),
     });
     head.revision += u64::from(makes_revision);
-    if store.commit(batch.base, &head, record.as_ref(), unstored).await? {
+    if store.commit(stored, &head, record.as_ref(), unstored).await? {
         return Ok(head.revision);
     }
     repeated(store, &batch).await
@@ -78,7 +82,10 @@ pub async fn apply(store: &Store, mut batch: Batch) -> Result<u64> {
 async fn repeated(store: &Store, batch: &Batch) -> Result<u64> {
     match store.records(batch.base.checked_add(1).into_iter()).await?.first() {
         Some(record) if record.batch == batch.id => Ok(record.revision),
-        _ => Err(StaleRevision.because(format!("the registry is no longer at revision {}", batch.base))),
+        _ => {
+            Err(StaleRevision
+                .because(format!("the registry has changed since revision {} was read", batch.base)))
+        }
     }
 }
 
@@ -100,7 +107,7 @@ async fn resolve(store: &Store, batch: &mut Batch) -> Result<(Vec<Live>, Vec<Ent
         added.push(Live::from(&stored));
     }
     let ids: Vec<_> = batch.register.iter().map(Entry::id).collect();
-    let mut unstored = Vec::new();
+    let (mut unstored, mut conflicts) = (Vec::new(), Vec::new());
     for (entry, stored) in std::mem::take(&mut batch.register).into_iter().zip(store.entries(ids).await?) {
         if entry.spec.name.is_empty() {
             return Err(InvalidBatch.because("an entry has no name"));
@@ -109,11 +116,12 @@ async fn resolve(store: &Store, batch: &mut Batch) -> Result<(Vec<Live>, Vec<Ent
         match stored {
             None => unstored.push(Entry { source: batch.source.clone(), ..entry }),
             Some(stored) if stored.digest == entry.digest => {}
-            Some(_) => {
-                let message = format!("`{}` is already registered with other content", entry.id());
-                return Err(VersionConflict.because(message));
-            }
+            Some(_) => conflicts.push(entry.id()),
         }
+    }
+    if let Some(first) = conflicts.first() {
+        let message = format!("`{first}` is already registered with other content");
+        return Err(Refusal { code: VersionConflict, message, conflicts }.into());
     }
     let bundles = unstored.iter().map(|entry| entry.bundle.clone()).collect();
     if let Some(index) = store.has_bundles(bundles).await?.iter().position(|present| !present) {
@@ -143,3 +151,6 @@ fn replace(live: &mut Vec<Live>, remove: &[Id], added: &[Live]) -> Result<Vec<Li
         None => Ok(removed),
     }
 }
+
+#[cfg(test)]
+mod tests;
