@@ -127,7 +127,7 @@ fn a_key_and_an_origin_limit_what_is_offered() {
     );
 }
 
-/// An ordinary call takes a shortcut past rmcp, but not one whose `Accept` has a weight.
+/// An ordinary call or list takes a shortcut past rmcp, but not one whose `Accept` has a weight.
 #[test]
 fn the_shortcut_answers_as_rmcp_does() {
     let scratch = repository();
@@ -146,23 +146,28 @@ fn the_shortcut_answers_as_rmcp_does() {
     ];
     let (current, earlier) = ("2026-07-28", "2025-11-25");
     let variants = [
-        (current, current_meta(), "tools/call"),
-        (current, current_meta(), "ping"),
-        (current, json!({}), "tools/call"),
-        (earlier, json!({}), "tools/call"),
-        (earlier, current_meta(), "tools/call"),
-        ("2020-01-01", json!({}), "tools/call"),
+        (current, current_meta(), None),
+        (current, current_meta(), Some("ping")),
+        (current, json!({}), None),
+        (earlier, json!({}), None),
+        (earlier, current_meta(), None),
+        ("2020-01-01", json!({}), None),
     ];
-    for (name, arguments) in calls {
-        for (version, meta, method) in &variants {
-            let params = json!({"name": name, "arguments": arguments, "_meta": meta});
+    let calls = calls.map(|(name, arguments)| ("tools/call", json!({"name": name, "arguments": arguments})));
+    let lists =
+        [json!({}), json!({"cursor": "after:m"}), json!({"cursor": "?"})].map(|page| ("tools/list", page));
+    for (method, mut params) in calls.into_iter().chain(lists) {
+        for (version, meta, other_method) in &variants {
+            params["_meta"] = meta.clone();
             let [short, long] = ["", ";q=1"].map(|weight| {
                 let accept = format!("application/json, text/event-stream{weight}").parse().unwrap();
-                let sent = request(&server, &server.token, "tools/call", params.clone())
+                let sent = request(&server, &server.token, method, params.clone())
                     .headers([(reqwest::header::ACCEPT, accept)].into_iter().collect())
                     .header("MCP-Protocol-Version", *version)
-                    .header("Mcp-Method", *method);
-                let reply = Reply::of(sent.header("Mcp-Name", name));
+                    .header("Mcp-Method", other_method.unwrap_or(method));
+                let reply = Reply::of(
+                    params["name"].as_str().iter().fold(sent, |sent, name| sent.header("Mcp-Name", *name)),
+                );
                 (reply.status, serde_json::from_str(&reply.text).unwrap_or(Value::String(reply.text)))
             });
             assert_eq!(short, long, "{version} {method} {params}");
@@ -194,4 +199,14 @@ fn a_subscriber_hears_of_a_deploy() {
     assert!(events.next().unwrap().contains("notifications/subscriptions/acknowledged"));
     scratch.write("skills/plus/handler.py", ADD).run(&["ship"]).exits(0);
     assert!(events.next().unwrap().contains("notifications/tools/list_changed"));
+}
+
+#[test]
+fn an_earlier_client_over_http_is_not_sent_a_question_that_it_cannot_answer() {
+    let scratch = repository();
+    let server = Server::start(&scratch, &[]);
+    let meta = json!({"io.modelcontextprotocol/clientCapabilities": {"elicitation": {}}});
+    let call = json!({"name": "pay", "arguments": {"sum": 1}, "_meta": meta});
+    let reply = Reply::of(request(&server, &server.token, "tools/call", call)).ok();
+    assert_eq!(reply["result"]["_meta"]["skillquay/error"]["code"], "confirmation_required");
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::server::{Reply, Server};
+use crate::server::{Reply, Server, eventually};
 use crate::support::Scratch;
-use crate::{ECHO, serve};
+use crate::{ECHO, key, serve, ship};
 
 const WEATHER: &str = r#"from typing import Literal
 
@@ -55,6 +55,22 @@ fn skills_can_be_found_and_read() {
         - packing [instructions]: Advises on what to pack for any weather.\n";
     assert_eq!(server.get("/summary").text, summary);
     assert!(server.get("/summary?limit=1").text.ends_with("(2 skills not shown)\n"));
+}
+
+#[test]
+fn a_listing_that_was_made_before_is_not_given_to_another_key_or_revision() {
+    let (scratch, server) = start();
+    let narrow = key(&scratch, &["narrow", "--skill", "echo"]);
+    let paths = ["/skills", "/summary", "/openapi.json", "/commands", "/catalog/list.json"];
+    for path in paths {
+        assert!(server.get(path).text.contains("forecast"), "{path}");
+        let seen = Reply::of(server.anonymous(reqwest::Method::GET, path).bearer_auth(&narrow)).text;
+        assert!(seen.contains("echo") && !seen.contains("forecast"), "{path}");
+    }
+    ship(scratch.write("skills/later/handler.py", ECHO));
+    eventually("every listing to change", || {
+        paths.iter().all(|path| server.get(path).text.contains("later"))
+    });
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod endpoints;
 mod lifecycle;
 mod limits;
 mod replays;
+mod store;
 mod upstream;
 
 use server::Server;

@@ -75,3 +75,18 @@ fn modes_and_times_of_outside_files_stay_as_they_are() {
     probe.gives(&[(format!("os.chmod({path:?}, 0o777); os.utime({path:?}, (1, 1))"), "ok")]);
     assert_eq!(state(), before);
 }
+
+#[test]
+fn a_file_and_the_open_files_are_limited() {
+    let write_at = |at: &str| format!("file = open('sparse', 'wb', 0); file.seek({at}); file.write(b'x')");
+    let open_many = |count| format!("[open('/dev/null') for _ in range({count})]");
+    let probe = Probe::python("");
+    let results = Probe::results(&mut probe.command(&[
+        write_at("(256 << 20) - 1"),
+        open_many(1000),
+        write_at("256 << 20"),
+        open_many(1024),
+    ]));
+    assert_eq!(results[..2], ["ok", "ok"]);
+    assert!(results[2].contains("too large") && results[3].contains("Too many open files"), "{results:?}");
+}

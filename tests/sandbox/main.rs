@@ -108,18 +108,19 @@ fn without_landlock_handlers_are_refused_unless_the_operator_insists() {
 #[test]
 fn the_environment_holds_only_names_in_scope_from_the_file() {
     let probe = Probe::python("env:GRANTED, 'env:*'");
-    probe.0.write("../secrets.env", "GRANTED=from-the-file\nOTHER=unrelated\n");
+    probe.0.write("../secrets.env", "GRANTED=from/the/file\nOTHER=unrelated\n");
     let pieces = [
         "result = sorted(set(os.environ) - {'LC_CTYPE'})",
         "result = os.environ['GRANTED'].upper(); print('key', os.environ['GRANTED'])",
+        "from urllib.parse import quote_plus; print(quote_plus(os.environ['GRANTED']))",
     ];
     let mut command = probe.command(&pieces);
     command.env("GRANTED", "from-the-router").env("INHERITED", "1");
     Outcome::of(&mut command).exits(2).says("needs `GRANTED`");
     let outcome =
         Outcome::of(command.arg("--env-file").arg(probe.0.outer.path().join("secrets.env"))).exits(0);
-    assert_eq!(outcome.json(), json!(["['GRANTED']", "FROM-THE-FILE"]));
-    assert_eq!(outcome.stderr.trim(), "key ${GRANTED}");
+    assert_eq!(outcome.json(), json!(["['GRANTED']", "FROM/THE/FILE", "ok"]));
+    assert_eq!(outcome.stderr.trim(), "key ${GRANTED}\n${GRANTED}");
 }
 
 #[test]

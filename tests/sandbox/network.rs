@@ -62,6 +62,15 @@ fn a_granted_host_works_with_ordinary_clients() {
 }
 
 #[test]
+fn many_lookups_at_once_wait_their_turn() {
+    let lookups = "from concurrent.futures import ThreadPoolExecutor\n\
+        import threading; gate = threading.Barrier(80)\n\
+        look = lambda _: [gate.wait(), socket.getaddrinfo('localhost', 80)]\n\
+        result = len(list(ThreadPoolExecutor(80).map(look, range(80))))";
+    Probe::python("network:localhost").gives(&[(lookups, "80")]);
+}
+
+#[test]
 fn a_grant_does_not_reach_another_address() {
     let (granted, other) = (listen("127.0.0.2"), listen("127.0.0.1"));
     let probe = Probe::python("network:127.0.0.2");

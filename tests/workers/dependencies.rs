@@ -129,6 +129,44 @@ def execute(page: Page, limit: Annotated[int, Field(default=7)]) -> tuple[Page, 
 }
 
 #[test]
+fn aliases_hold_under_validate_call_and_in_a_typed_dict() {
+    let source = r#"
+from dataclasses import dataclass
+from typing import Annotated, NotRequired, TypedDict
+from pydantic import AfterValidator, Field, validate_call
+
+class Span(TypedDict):
+    start: Annotated[int, Field(alias="from")]
+    end: NotRequired[Annotated[int, Field(alias="to")]]
+
+@dataclass
+class Found:
+    spans: list[Span]
+
+def double(number):
+    assert number > 0, "must be positive"
+    return number * 2
+
+def widen(span, by):
+    return {"start": span["start"], "end": span["end"] + by}
+"#;
+    let plain = "def execute(span: Span, by: int = 3) -> Found:\n    return Found([widen(span, by)])\n";
+    let checked = "@validate_call\n\
+        def execute(by: Annotated[int, Field(alias='in'), AfterValidator(double)], start: int = Field(1, alias='from')) -> Found:\n    \
+        return Found([widen({'start': start, 'end': 2}, by - 1)])\n";
+    let scratch = skill(&[("skill.yaml", "name: it\ndependencies: [pydantic>=2]\n")]);
+    for (function, input) in [(plain, r#"{"span": {"from": 1, "to": 2}}"#), (checked, r#"{"in": 2}"#)] {
+        scratch.write("skills/it/handler.py", [source, function].concat());
+        let found = run_with_wheels(&scratch, "pydantic", input).exits(0).json();
+        assert_eq!(found, json!({"spans": [{"from": 1, "to": 5}]}));
+    }
+    run_with_wheels(&scratch, "pydantic", r#"{"in": 0}"#)
+        .exits(1)
+        .says("validation_error")
+        .says("must be positive");
+}
+
+#[test]
 fn httpx_reaches_a_granted_host() {
     let source = "import httpx\n\nasync def execute(url: str) -> list[int]:\n    \
                   async with httpx.AsyncClient() as client:\n        \

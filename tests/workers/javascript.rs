@@ -87,3 +87,39 @@ export function execute(input: { code: string }): number {
     assert!(failed.says("logged").says("written").stdout.is_empty());
     run(&scratch, json!({"code": "ENOENT"})).exits(1).says("skill_error: Error: no such city");
 }
+
+#[test]
+fn an_output_holds_only_what_its_type_declares() {
+    let source = r#"
+class User {
+  name = "a";
+  private password = "p";
+  protected role = "r";
+  /** @hidden */
+  note = "n";
+}
+interface Named { name: string }
+
+export function execute(): { users: Map<string, User | null>; row: Named; all: Record<string, unknown> } {
+  const row = { name: "b", salt: "s" };
+  return { users: new Map([["k", new User()]]), row, all: row };
+}
+"#;
+    let ran = run(&skill(&[("handler.ts", source)]), json!({})).exits(0).says("returned `password`");
+    let expected =
+        json!({"users": {"k": {"name": "a"}}, "row": {"name": "b"}, "all": {"name": "b", "salt": "s"}});
+    assert_eq!(ran.json(), expected);
+}
+
+#[test]
+fn a_default_tag_fills_in_an_absent_property() {
+    let source = r#"
+interface Page {
+  /** @default 10 */
+  size?: number;
+}
+export function execute(input: { pages: Page[] }): Page[] { return input.pages; }
+"#;
+    let pages = output(&skill(&[("handler.ts", source)]), json!({"pages": [{}, {"size": 0}]}));
+    assert_eq!(pages, json!([{"size": 10}, {"size": 0}]));
+}

@@ -170,3 +170,55 @@ def execute(shelf: Shelf[date], boxes: Union[list[str], list[Box[int]]], paths: 
         assert_eq!(output(&skill(&[("handler.py", &[prefix, source].concat())]), input.clone()), expected);
     }
 }
+
+#[test]
+fn an_output_holds_only_what_its_type_declares() {
+    let source = r#"
+from dataclasses import dataclass
+from typing import Optional, TypedDict
+
+@dataclass
+class User:
+    id: int
+
+@dataclass
+class Account(User):
+    password: str
+
+class Found(TypedDict):
+    users: list[Optional[User]]
+
+def execute() -> Found:
+    return {"users": [Account(1, "p"), None], "query": "q"}
+"#;
+    assert_eq!(output(&skill(&[("handler.py", source)]), json!({})), json!({"users": [{"id": 1}, null]}));
+}
+
+#[test]
+fn a_union_of_collections_is_chosen_by_all_its_items() {
+    let source = r#"
+from dataclasses import dataclass
+from typing import Union
+
+@dataclass
+class Stop:
+    city: str
+
+@dataclass
+class Leg:
+    city: str
+    hours: int = 1
+
+def execute(mixed: Union[list[str], list[Union[str, Stop]]], trip: Union[list[Stop], list[Leg]],
+            pair: Union[tuple[str, int], tuple[str, Stop]], named: Union[dict[str, int], dict[str, Union[int, Stop]]],
+            other: Union[Leg, dict]) -> list[str]:
+    return [type(value).__name__ for value in (mixed[1], trip[0], pair[1], named["b"], other)]
+"#;
+    let stop = json!({"city": "x"});
+    let input = json!({"mixed": ["a", stop], "trip": [stop, {"city": "y", "hours": 2}], "pair": ["a", stop],
+                       "named": {"a": 1, "b": stop}, "other": {"z": 1}});
+    assert_eq!(
+        output(&skill(&[("handler.py", source)]), input),
+        json!(["Stop", "Leg", "Stop", "Stop", "dict"])
+    );
+}

@@ -14,7 +14,7 @@ pub(crate) const TOKEN_FILE: &str = "token";
 const TOKEN_VARIABLE: &str = "SKILLQUAY_TOKEN";
 
 /// What a key allows. An entry that ends in `*` stands for every name that starts that way.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Grant {
     /// A skill is allowed if its name or one of its tags is listed. With both lists empty, all are.
     pub skills: Vec<String>,

@@ -1,129 +1,29 @@
-//! The three steps of every call: validate the input, run, validate the output.
+//! Runs a skill on a valid input, and checks what comes back.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bytes::Bytes;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use skillquay_model::{Failure, Spec};
-use skillquay_registry::{Bundle, Entry, Store};
-use skillquay_runner::{CallContext, Program, Runner};
+use skillquay_model::{Failure, Language};
+use skillquay_runner::{CallContext, Runner, Secrets};
 use skillquay_schema::Validator;
-use tokio::sync::OnceCell;
 
 use crate::access::TOKEN_FILE;
+use crate::aside::aside_if_large;
 use crate::control::lock;
 use crate::error::excerpt;
-use crate::proxy::{Endpoint, Proxy};
-use crate::secrets::Secrets;
+use crate::executable::{Backend, Executable, Hosted, Input};
+use crate::proxy::Proxy;
+use crate::shape::{self, Shape};
 use crate::{CallError, ErrorCode, Options};
 
-/// The largest input, and the largest reply of an endpoint.
-pub(crate) const MAX_BODY_BYTES: usize = 4 << 20;
 /// How long a failure to prepare is remembered, so that calls do not each repeat an installation.
 const PREPARE_PAUSE: Duration = Duration::from_secs(5);
 const DEFAULT_TIME_ZONE: &str = "UTC";
-
-/// One version of a skill. Whatever is costly is made on first use, and lasts while the version is live.
-pub(crate) struct Executable {
-    pub(crate) entry: Arc<Entry>,
-    origin: Origin,
-    input: OnceLock<Result<Option<Validator>, CallError>>,
-    output: OnceLock<Result<Option<Validator>, CallError>>,
-    backend: OnceCell<Backend>,
-    failure: Mutex<Option<(Instant, CallError)>>,
-}
-
-/// Where a skill's files are.
-pub(crate) enum Origin {
-    Store(Arc<Store>),
-    WorkTree(Bundle),
-}
-
-enum Backend {
-    Handler(Arc<Program>),
-    Endpoint(Box<Endpoint>),
-}
-
-/// A valid input. The skill gets the bytes as they were sent, so that large numbers keep their digits.
-pub(crate) struct Input {
-    pub(crate) bytes: Bytes,
-    pub(crate) value: Value,
-}
-
-impl Executable {
-    pub(crate) fn new(entry: Arc<Entry>, origin: Origin) -> Self {
-        let (input, output) = Default::default();
-        Self { entry, origin, input, output, backend: OnceCell::new(), failure: Mutex::new(None) }
-    }
-
-    pub(crate) fn spec(&self) -> &Spec {
-        &self.entry.spec
-    }
-
-    pub(crate) fn is_prepared(&self) -> bool {
-        self.backend.initialized()
-    }
-
-    pub(crate) async fn bundle(&self) -> Result<Bundle> {
-        match &self.origin {
-            Origin::Store(store) => store.bundle(&self.entry.bundle).await,
-            Origin::WorkTree(bundle) => Ok(bundle.clone()),
-        }
-    }
-
-    pub(crate) fn require_code(&self) -> Result<(), CallError> {
-        let reason = match self.spec() {
-            spec if spec.can_execute() => return Ok(()),
-            spec if spec.is_callable() => "it has neither an `endpoint` nor a Python or JavaScript handler",
-            _ => "it is an instruction skill",
-        };
-        Err(CallError::new(ErrorCode::NotFound, format!("`{}` cannot be called: {reason}", self.spec().name)))
-    }
-
-    /// An empty body stands for `{}`.
-    pub(crate) fn accept(&self, mut bytes: Bytes) -> Result<Input, CallError> {
-        let invalid = |message| CallError::new(ErrorCode::ValidationError, message);
-        if bytes.len() > MAX_BODY_BYTES {
-            return Err(too_large());
-        }
-        bytes = without_bom(bytes);
-        if bytes.trim_ascii().is_empty() {
-            bytes = Bytes::from_static(b"{}");
-        }
-        let value = serde_json::from_slice(&bytes)
-            .map_err(|error| invalid(format!("the input is not JSON: {error}")))?;
-        let validator = self.input.get_or_init(|| compile(self.spec().input.as_ref(), "input"));
-        match validator.as_ref().map_err(Clone::clone)? {
-            Some(validator) if !validator.is_valid(&value) => {
-                Err(invalid(validator.explain(&value).unwrap_or_default()))
-            }
-            _ => Ok(Input { bytes, value }),
-        }
-    }
-}
-
-pub(crate) fn too_large() -> CallError {
-    CallError::new(
-        ErrorCode::ValidationError,
-        format!("the input is larger than {} MiB", MAX_BODY_BYTES >> 20),
-    )
-}
-
-pub(crate) fn without_bom(bytes: Bytes) -> Bytes {
-    bytes.strip_prefix("\u{feff}".as_bytes()).map(|rest| bytes.slice_ref(rest)).unwrap_or(bytes)
-}
-
-/// There is no validator for a schema that allows everything.
-fn compile(schema: Option<&Value>, side: &str) -> Result<Option<Validator>, CallError> {
-    let schema = schema.filter(|schema| schema.as_object().is_none_or(|keywords| !keywords.is_empty()));
-    schema.map(Validator::new).transpose().map_err(|fault| {
-        CallError::new(ErrorCode::SkillError, format!("the skill's {side} schema is not valid: {fault}"))
-    })
-}
 
 pub(crate) fn new_trace_id() -> String {
     hex::encode(fastrand::u128(..).to_be_bytes())
@@ -132,20 +32,22 @@ pub(crate) fn new_trace_id() -> String {
 pub(crate) struct Engine {
     pub(crate) runner: Runner,
     proxy: Proxy,
-    secrets: Secrets,
+    secrets: Arc<Secrets>,
+    echo_output: bool,
 }
 
 impl Engine {
     /// With `echo_output`, what handlers print goes straight to stderr.
     pub(crate) fn new(options: &Options, store_file: Option<PathBuf>, echo_output: bool) -> Result<Self> {
-        let secrets = options.env_file.as_deref().map(Secrets::load).transpose()?.unwrap_or_default();
+        let secrets =
+            Arc::new(options.env_file.as_deref().map(Secrets::load).transpose()?.unwrap_or_default());
         let state_dir = skillquay_repo::state_dir(&options.root)?;
         let env_file = options.env_file.as_deref().map(std::path::absolute).transpose()?;
         let defaults = skillquay_runner::Options::new(state_dir.join("workers"));
         let max_queue = options.max_queue.unwrap_or(defaults.max_queue);
         let runner = Runner::new(skillquay_runner::Options {
             sandbox: options.sandbox,
-            secrets: secrets.values.clone(),
+            secrets: secrets.clone(),
             // The embedded registries lie beside the token, so whatever hides it hides them too.
             private_paths: [Some(state_dir.join(TOKEN_FILE)), store_file, env_file]
                 .into_iter()
@@ -156,7 +58,7 @@ impl Engine {
             echo_output,
             ..defaults
         })?;
-        Ok(Self { runner, proxy: Proxy::new(max_queue), secrets })
+        Ok(Self { runner, proxy: Proxy::new(max_queue), secrets, echo_output })
     }
 
     /// Does everything that must precede the first call, such as installing dependencies.
@@ -186,12 +88,22 @@ impl Engine {
 
     async fn build_backend(&self, skill: &Executable) -> Result<Backend> {
         let spec = skill.spec();
-        Ok(match &spec.endpoint {
-            Some(url) => Backend::Endpoint(Box::new(self.proxy.endpoint(spec, url, &self.secrets)?)),
-            None => Backend::Handler(
-                self.runner.prepare(spec, &skill.entry.bundle, &skill.bundle().await?).await?,
-            ),
-        })
+        if let Some(url) = &spec.endpoint {
+            return Ok(Backend::Endpoint(Box::new(self.proxy.endpoint(spec, url, &self.secrets)?)));
+        }
+        let handler = spec.hosted_handler();
+        let lacks_defaults =
+            handler.is_some_and(|it| it.language != Language::Python && it.input_parser.is_none());
+        Ok(Backend::Handler(Box::new(Hosted {
+            program: self.runner.prepare(spec, &skill.bundle().await?).await?,
+            defaults: spec
+                .input
+                .as_ref()
+                .filter(|_| lacks_defaults)
+                .and_then(|input| Shape::with("default", input)),
+            output: spec.output.as_ref().and_then(|output| Shape::with("properties", output)),
+            notice: Once::new(),
+        })))
     }
 
     /// Returns the output, which is valid JSON that the skill's contract allows.
@@ -207,34 +119,63 @@ impl Engine {
             Backend::Endpoint(endpoint) => {
                 endpoint.call(input.bytes.clone(), &context, &self.secrets).await?
             }
-            Backend::Handler(program) => self
-                .runner
-                .call(program, &input.bytes, &context)
-                .await
-                .map_err(|error| CallError::of_skill(error.code, self.secrets.redact(&error.message)))?,
+            Backend::Handler(hosted) => {
+                let filled = hosted.defaults.as_ref().map(|defaults| {
+                    aside_if_large(input.bytes.len(), || defaults.filled(input.value.clone()).to_string())
+                });
+                let input = filled.as_ref().map_or(&input.bytes[..], String::as_bytes);
+                let output = hosted.program.call(input, &context).await;
+                output.map_err(|error| CallError::of_skill(error.code, error.message))?
+            }
         };
-        self.check_output(skill, &output)?;
-        Ok(output)
+        self.release(skill, output)
     }
 
-    pub(crate) fn check_output(&self, skill: &Executable, output: &[u8]) -> Result<(), CallError> {
-        let validator = skill.output.get_or_init(|| compile(skill.spec().output.as_ref(), "output"));
-        let validator = validator.as_ref().map_err(Clone::clone)?;
-        let is_valid = std::str::from_utf8(output).is_ok_and(|text| match validator {
-            Some(validator) => serde_json::from_str(text).is_ok_and(|value| validator.is_valid(&value)),
-            None => serde_json::from_str::<IgnoredAny>(text).is_ok(),
+    /// What callers get of an output: it must fit the contract, and a handler's holds nothing else.
+    pub(crate) fn release(&self, skill: &Executable, output: Bytes) -> Result<Bytes, CallError> {
+        let validator = skill.output_validator()?;
+        aside_if_large(output.len(), || {
+            let text = std::str::from_utf8(&output).unwrap_or_default();
+            let Some(validator) = validator else {
+                let is_json = serde_json::from_str::<IgnoredAny>(text).is_ok();
+                return if is_json { Ok(output) } else { Err(self.invalid_output(skill, &output, None)) };
+            };
+            let Ok(mut value) = serde_json::from_str(text) else {
+                return Err(self.invalid_output(skill, &output, None));
+            };
+            let output = self.trim(skill, text, &mut value).map_or(output, Bytes::from);
+            if validator.is_valid(&value) {
+                Ok(output)
+            } else {
+                Err(self.invalid_output(skill, &output, Some(validator)))
+            }
+        })
+    }
+
+    /// The new text of a handler's output, if it had properties that the contract does not declare.
+    fn trim(&self, skill: &Executable, text: &str, value: &mut Value) -> Option<String> {
+        let Backend::Handler(hosted) = skill.backend.get()? else { return None };
+        let removed = hosted.output.as_ref()?.trim(value)?;
+        hosted.notice.call_once(|| {
+            let (skill, removed) = (&skill.spec().name, excerpt(&self.secrets.redact(&removed), 80));
+            let notice = format!(
+                "`{skill}` returned `{removed}`, which is left out: its contract does not declare it"
+            );
+            if self.echo_output { eprintln!("note: {notice}") } else { tracing::warn!("{notice}") }
         });
-        if is_valid {
-            return Ok(());
-        }
+        let mut trimmed = String::with_capacity(text.len());
+        Some(shape::rewrite(text, value, &mut trimmed).map_or_else(|_| value.to_string(), |()| trimmed))
+    }
+
+    fn invalid_output(&self, skill: &Executable, output: &[u8], validator: Option<&Validator>) -> CallError {
         // The explanation quotes the output, so it is made from a copy without secrets.
         let text = self.secrets.redact(&String::from_utf8_lossy(output));
         let detail = match serde_json::from_str(&text) {
-            Ok(value) => validator.as_ref().and_then(|validator| validator.explain(&value)),
+            Ok(value) => validator.and_then(|validator| validator.explain(&value)),
             Err(_) => Some(format!("`{}` is not JSON", excerpt(&text, 80))),
         };
         let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
         let message = format!("the output of `{}` breaks its contract{detail}", skill.spec().name);
-        Err(CallError::new(ErrorCode::InvalidOutput, message))
+        CallError::new(ErrorCode::InvalidOutput, message)
     }
 }

@@ -9,8 +9,10 @@ use skillquay_runner::CallContext;
 use tracing::Level;
 
 use crate::access::Caller;
+use crate::aside::aside;
 use crate::control::{Confirmations, Hash, Redis, Replays, fingerprint, hash, lock};
-use crate::engine::{Input, new_trace_id};
+use crate::engine::new_trace_id;
+use crate::executable::Input;
 use crate::snapshot::Target;
 use crate::watch::Watcher;
 use crate::{CallError, ErrorCode};
@@ -64,9 +66,8 @@ impl Gateway {
         if let Some(target) = self.watcher.snapshot.load().find(reference) {
             return Ok(target);
         }
-        Box::pin(self.watcher.catch_up()).await;
-        let snapshot = self.watcher.snapshot.load();
-        snapshot.find(reference).ok_or_else(|| snapshot.not_found(reference, caller))
+        let snapshot = Box::pin(self.watcher.latest()).await;
+        snapshot.find(reference).ok_or_else(|| aside(|| snapshot.not_found(reference, caller)))
     }
 
     pub(crate) async fn call(
@@ -209,8 +210,8 @@ impl Gateway {
             let input = stand_in.served.executable.accept(input.bytes.clone())?;
             self.take_token(&stand_in).await?;
             let answer = self.run(&stand_in, &input, call).await?;
-            self.watcher.engine.check_output(&target.served.executable, &answer.output)?;
-            Ok(Answer { fallback: Some(spec.name.clone()), ..answer })
+            let output = self.watcher.engine.release(&target.served.executable, answer.output)?;
+            Ok(Answer { output, fallback: Some(spec.name.clone()), ..answer })
         };
         let (result, skill) = (attempt.await, &target.served.spec().name);
         match &result {

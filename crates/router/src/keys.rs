@@ -14,6 +14,11 @@ use crate::control::Hash;
 
 /// The number is the version of the format.
 const NAMESPACE: &str = "keys:1";
+/// Routers leave this namespace and key in Redis. Where it is gone, the keys were lost and not revoked.
+const MARK: (&str, &str) = ("router:1", "seen");
+
+/// Each key's holder, by the SHA-256 of the key.
+pub(crate) type Callers = HashMap<Hash, Arc<Caller>>;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -57,15 +62,34 @@ pub async fn revoke(store: &Store, name: &str) -> Result<()> {
     Err(Failure::new(format!("there is no key `{name}`"), "`skillquay keys list` shows the names").into())
 }
 
-/// Each key's holder, by the SHA-256 of the key.
-pub(crate) async fn callers(store: &Store) -> Result<HashMap<Hash, Arc<Caller>>> {
+/// The keys that the store holds. If it was emptied, those that were `known` are first written back.
+pub(crate) async fn callers(store: &Store, known: &Callers) -> Result<Callers> {
+    // The mark is read last, so that a loss between the two reads is not taken for a revocation.
+    let mut stored = read(store).await?;
+    if store.redis().is_some() && store.value(MARK.0, MARK.1).await?.is_none() {
+        restore(store, known).await?;
+        stored = read(store).await?;
+    }
     let mut callers = HashMap::new();
-    for (name, Stored { sha256, grant }) in read(store).await? {
+    for (name, Stored { sha256, grant }) in stored {
         let mut hash = Hash::default();
         hex::decode_to_slice(&sha256, &mut hash).with_context(|| damaged(&name))?;
         callers.insert(hash, Arc::new(Caller { name, id: sha256, grant: Some(grant) }));
     }
     Ok(callers)
+}
+
+async fn restore(store: &Store, known: &Callers) -> Result<()> {
+    for caller in known.values() {
+        if let Some(grant) = caller.grant.clone()
+            && store.value(NAMESPACE, &caller.name).await?.is_none()
+        {
+            let stored = Stored { sha256: caller.id.clone(), grant };
+            store.set_value(NAMESPACE, &caller.name, serde_json::to_vec(&stored)?).await?;
+            tracing::warn!(key = caller.name, "the store had lost a caller key, so it was written back");
+        }
+    }
+    store.set_value(MARK.0, MARK.1, Vec::new()).await
 }
 
 async fn read(store: &Store) -> Result<Vec<(String, Stored)>> {

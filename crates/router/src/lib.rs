@@ -5,22 +5,25 @@
 //! [`Local`] uses that engine alone, on a skill of the work tree.
 
 mod access;
+mod aside;
 mod control;
 mod engine;
 mod error;
+mod executable;
 mod gateway;
 mod http;
 pub mod keys;
 mod listing;
 mod local;
 mod mcp;
+mod memo;
 mod metrics;
 mod options;
 mod proxy;
 mod registry_api;
 mod search;
-mod secrets;
 mod serve;
+mod shape;
 mod slash;
 mod snapshot;
 mod watch;

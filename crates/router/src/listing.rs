@@ -1,7 +1,8 @@
 //! Skills as callers see them. How a skill is reached stays private, since an endpoint may hold a secret.
 
+use serde::Serialize;
 use serde_json::{Value, json};
-use skillquay_model::Spec;
+use skillquay_model::{Kind, Spec, Version};
 
 use crate::error::excerpt;
 use crate::slash;
@@ -11,24 +12,36 @@ const PRIVATE_FIELDS: [&str; 4] = ["handler", "endpoint", "auth", "dependencies"
 const SUMMARY_LENGTH: usize = 200;
 
 /// An entry of a list, with no schemas.
-pub(crate) fn brief(family: &Family) -> Value {
+#[derive(Serialize)]
+pub(crate) struct Brief<'a> {
+    name: &'a str,
+    version: &'a Version,
+    versions: Vec<&'a Version>,
+    kind: Kind,
+    description: &'a str,
+    tags: &'a [String],
+    executable: bool,
+    sensitive: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deprecated_at: Option<&'a str>,
+}
+
+pub(crate) fn brief(family: &Family) -> Brief<'_> {
     let (served, spec) = (family.current(), family.current().spec());
-    let mut brief = json!({
-        "name": spec.name,
-        "version": served.version(),
-        "versions": Vec::from_iter(family.versions.iter().map(|served| served.version())),
-        "kind": spec.kind,
-        "description": spec.description,
-        "tags": spec.tags,
-        "executable": spec.can_execute(),
-        "sensitive": spec.sensitive,
-    });
-    for (key, text) in [("title", &spec.title), ("deprecated_at", &spec.deprecated_at)] {
-        if let Some(text) = text {
-            brief[key] = text.as_str().into();
-        }
+    Brief {
+        name: &spec.name,
+        version: served.version(),
+        versions: family.versions.iter().map(|served| served.version()).collect(),
+        kind: spec.kind,
+        description: &spec.description,
+        tags: &spec.tags,
+        executable: spec.can_execute(),
+        sensitive: spec.sensitive,
+        title: spec.title.as_deref(),
+        deprecated_at: spec.deprecated_at.as_deref(),
     }
-    brief
 }
 
 pub(crate) fn full(family: &Family, served: &Served) -> Value {

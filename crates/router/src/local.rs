@@ -10,7 +10,8 @@ use skillquay_registry::{Bundle, Entry};
 use skillquay_runner::CallContext;
 
 use crate::control::lock;
-use crate::engine::{Engine, Executable, Origin, new_trace_id};
+use crate::engine::{Engine, new_trace_id};
+use crate::executable::{Executable, Origin};
 use crate::{CallError, ErrorCode, Options};
 
 pub struct Local {

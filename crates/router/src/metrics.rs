@@ -101,6 +101,11 @@ pub(crate) fn render(watcher: &Watcher) -> String {
             "Versions that cannot start, whose predecessors serve.",
             *watcher.changes.borrow(),
         ),
+        Metric::gauge(
+            "sources_lost",
+            "Sources that the store has lost, which must deploy again.",
+            snapshot.lost_sources,
+        ),
         Metric::gauge("workers", "Worker processes.", watcher.engine.runner.workers()),
     ];
     gauges.into_iter().chain([calls, durations, fallbacks, breakers]).map(|metric| metric.text).collect()

@@ -10,15 +10,14 @@ use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName
 use reqwest::{Client, Method, Request, Response, StatusCode};
 use serde_json::Value;
 use skillquay_model::{Auth, Failure, Spec, config};
-use skillquay_runner::{CallContext, DEFAULT_TIMEOUT};
+use skillquay_runner::{CallContext, DEFAULT_TIMEOUT, Secrets};
 use tokio::sync::Semaphore;
 use url::Url;
 
 use crate::control::lock;
-use crate::engine::{MAX_BODY_BYTES, without_bom};
 use crate::error::excerpt;
+use crate::executable::{MAX_BODY_BYTES, without_bom};
 use crate::http::headers::{CONTEXT, JSON, SKILL_ID, TIME_ZONE, TRACE_ID};
-use crate::secrets::Secrets;
 use crate::{CallError, ErrorCode};
 
 pub(crate) struct Proxy {

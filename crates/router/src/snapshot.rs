@@ -9,16 +9,17 @@ use rmcp::model::SKILL_MD;
 use skillquay_model::config::{Breaker, Limits};
 use skillquay_model::text::near_miss;
 use skillquay_model::{File, Spec, Version, paths, version};
-use skillquay_registry::{Entry, State, Store};
+use skillquay_registry::{Entry, Stamp, State, Store};
 
 use crate::access::Caller;
 use crate::control::{Bucket, Circuit};
-use crate::engine::{Executable, Origin};
 use crate::error::excerpt;
+use crate::executable::{Executable, Origin};
+use crate::memo::Memo;
 use crate::metrics::Counters;
 use crate::search::SearchIndex;
 use crate::slash::Commands;
-use crate::{CallError, ErrorCode, mcp};
+use crate::{CallError, ErrorCode, listing, mcp};
 
 /// One live version. Each revision that has it shares this value, and with it the warm workers.
 pub(crate) struct Served {
@@ -26,6 +27,7 @@ pub(crate) struct Served {
     pub(crate) version_header: HeaderValue,
     pub(crate) circuit: Mutex<Circuit>,
     pub(crate) manifest: mcp::ManifestCache,
+    summary_line: OnceLock<String>,
 }
 
 impl Served {
@@ -35,6 +37,7 @@ impl Served {
             executable: Executable::new(entry, Origin::Store(store)),
             circuit: Mutex::default(),
             manifest: mcp::ManifestCache::default(),
+            summary_line: OnceLock::new(),
         }
     }
 
@@ -44,6 +47,10 @@ impl Served {
 
     pub(crate) fn version(&self) -> &Version {
         &self.executable.entry.version
+    }
+
+    pub(crate) fn summary_line(&self) -> &str {
+        self.summary_line.get_or_init(|| listing::summary_line(self.spec()))
     }
 
     /// What an agent may read, by path from the skill's folder: all of an instruction skill, and of a
@@ -100,11 +107,15 @@ impl Family {
 #[derive(Default)]
 pub(crate) struct Snapshot {
     pub(crate) revision: u64,
+    pub(crate) stamp: Stamp,
+    /// How many sources the store has lost, whose skills are served from memory.
+    pub(crate) lost_sources: usize,
     /// Sorted by name.
     pub(crate) families: IndexMap<String, Arc<Family>>,
-    pub(crate) search: OnceLock<SearchIndex>,
+    search: OnceLock<SearchIndex>,
     pub(crate) commands: OnceLock<Commands>,
     pub(crate) tools: OnceLock<mcp::Tools>,
+    pub(crate) memo: Memo,
 }
 
 impl Snapshot {
@@ -134,7 +145,8 @@ impl Snapshot {
             (name.clone(), Arc::new(Family { versions: versions.to_vec(), limits, usage }))
         };
         let families = versions.chunk_by(|a, b| a.spec().name == b.spec().name).map(family).collect();
-        Self { revision: state.revision, families, ..Self::default() }
+        let (stamp, lost_sources) = (state.stamp.clone(), state.lost.len());
+        Self { revision: state.revision, stamp, lost_sources, families, ..Self::default() }
     }
 
     /// The version here that has the name and the series of `other`.

@@ -1,6 +1,5 @@
 //! Keeps the snapshot and the caller keys in step with the store.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,9 +13,10 @@ use skillquay_registry::{State, Store};
 use tokio::sync::{Mutex, watch};
 
 use crate::access::Caller;
+use crate::aside::aside;
 use crate::control::Hash;
 use crate::engine::Engine;
-use crate::keys;
+use crate::keys::{self, Callers};
 use crate::snapshot::{Served, Snapshot};
 
 const SQLITE_POLL: Duration = Duration::from_millis(50);
@@ -38,7 +38,7 @@ pub(crate) struct Watcher {
     pub(crate) changes: watch::Sender<usize>,
     is_store_away: AtomicBool,
     loaded: Mutex<Loaded>,
-    callers: ArcSwap<HashMap<Hash, Arc<Caller>>>,
+    callers: ArcSwap<Callers>,
     /// When the last reading of the keys began.
     keys_read: Mutex<Instant>,
 }
@@ -62,7 +62,7 @@ impl Watcher {
             is_store_away: AtomicBool::new(false),
             loaded: Mutex::new(Loaded { state, held_back: Vec::new(), time: Instant::now() }),
             keys_read: Mutex::new(Instant::now()),
-            callers: ArcSwap::from_pointee(keys::callers(&store).await?),
+            callers: ArcSwap::from_pointee(keys::callers(&store, &Callers::new()).await?),
             store,
             engine,
         });
@@ -118,41 +118,46 @@ impl Watcher {
     }
 
     /// Looks for a revision that is newer than the last poll, but does not wait long for it.
-    pub(crate) async fn catch_up(self: &Arc<Self>) {
+    pub(crate) async fn latest(self: &Arc<Self>) -> Arc<Snapshot> {
         let check = async {
-            if !self.is_store_away() && self.store.revision().await? != self.snapshot.load().revision {
+            if !self.is_store_away() && self.store.stamp().await? != self.snapshot.load().stamp {
                 self.reload().await?;
             }
             anyhow::Ok(())
         };
         let _ = tokio::time::timeout(LOOKUP_PATIENCE, check).await;
+        self.snapshot.load_full()
     }
 
     async fn load(self: &Arc<Self>) -> Result<()> {
         let mut loaded = self.loaded.lock().await;
         let is_retry_due = !loaded.held_back.is_empty() && loaded.time.elapsed() > RETRY_PAUSE;
-        if self.store.revision().await? == loaded.state.revision && !is_retry_due {
+        if self.store.stamp().await? == loaded.state.stamp && !is_retry_due {
             return Ok(());
         }
         let (state, old) = (self.store.state(&loaded.state).await?, self.snapshot.load_full());
-        let mut versions = old.versions_of(&state, &loaded.held_back, &self.store);
+        let mut versions = aside(|| old.versions_of(&state, &loaded.held_back, &self.store));
         let is_new = |served: &Arc<Served>| {
             old.counterpart(served).is_none_or(|previous| !Arc::ptr_eq(previous, served))
         };
-        let (urgent, later): (Vec<_>, Vec<_>) =
+        let (urgent, later): (Vec<_>, Vec<_>) = aside(|| {
             versions.iter().filter(|served| is_new(served)).cloned().partition(|served| {
                 has_dependencies(served)
                     || old.counterpart(served).is_some_and(|previous| previous.executable.is_prepared())
-            });
+            })
+        });
         self.prepare(urgent).await;
         self.warm(&later);
         let mut held_back = Vec::new();
-        for served in &mut versions {
-            if let Some(previous) = old.counterpart(served).filter(|previous| must_stay(previous, served)) {
-                held_back.push(std::mem::replace(served, previous.clone()));
+        aside(|| {
+            for served in &mut versions {
+                if let Some(previous) = old.counterpart(served).filter(|previous| must_stay(previous, served))
+                {
+                    held_back.push(std::mem::replace(served, previous.clone()));
+                }
             }
-        }
-        self.snapshot.store(Arc::new(old.successor(&state, &versions)));
+            self.snapshot.store(Arc::new(old.successor(&state, &versions)));
+        });
         self.changes.send_replace(held_back.len());
         tracing::info!(
             revision = state.revision,
@@ -160,6 +165,12 @@ impl Watcher {
             held_back = held_back.len(),
             "loaded a revision"
         );
+        for source in state.lost.difference(&loaded.state.lost) {
+            tracing::error!(
+                source,
+                "the store has lost this source's skills; the last copy serves until it deploys again"
+            );
+        }
         *loaded = Loaded { state, held_back, time: Instant::now() };
         Ok(())
     }
@@ -200,7 +211,7 @@ impl Watcher {
         let mut last_read = self.keys_read.lock().await;
         if *last_read <= asked {
             let start = Instant::now();
-            self.callers.store(Arc::new(keys::callers(&self.store).await?));
+            self.callers.store(Arc::new(keys::callers(&self.store, &self.callers.load_full()).await?));
             *last_read = start;
         }
         Ok(())

@@ -28,7 +28,7 @@ pub struct Launch {
     pub scope: BTreeSet<Capability>,
     pub timeout: Duration,
     pub memory_mb: u64,
-    pub secrets: Vec<(String, String)>,
+    secrets: Vec<(String, String)>,
     pub runtime: Arc<Runtime>,
     pub packages: Option<PathBuf>,
     handler: Handler,

@@ -10,6 +10,7 @@ mod launch;
 mod modules;
 mod options;
 mod output;
+mod pace;
 mod pool;
 mod process;
 mod runtime;
@@ -19,6 +20,7 @@ mod runtime;
 )]
 mod sandbox;
 pub mod scaffold;
+mod secrets;
 mod session;
 mod worker;
 
@@ -40,6 +42,7 @@ use crate::session::Session;
 
 pub use error::{CallError, ErrorCode};
 pub use options::Options;
+pub use secrets::Secrets;
 
 /// How long a call may run where the skill sets no `runtime.timeout_ms`.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -65,17 +68,22 @@ pub struct Program {
     lane: Arc<Lane>,
 }
 
+impl Program {
+    /// `input` must be valid JSON; the output is unchecked. The skill's timeout is applied here.
+    /// The future may be dropped at any time.
+    pub async fn call(&self, input: &[u8], context: &CallContext<'_>) -> Result<Bytes, CallError> {
+        let context = self.lane.launch.takes_context().then_some(context);
+        self.lane.call(worker::call_frame(input, context)).await
+    }
+}
+
 impl Drop for Program {
     fn drop(&mut self) {
         self.lane.close();
     }
 }
 
-/// Clones share one set of workers.
-#[derive(Clone)]
-pub struct Runner(Arc<Shared>);
-
-struct Shared {
+pub struct Runner {
     options: Options,
     pool: Arc<Pool>,
     session: OnceCell<Arc<Session>>,
@@ -87,54 +95,41 @@ impl Runner {
     /// Starts nothing and writes nothing, so a router with no handlers needs no sandbox or runtime.
     pub fn new(mut options: Options) -> Result<Self> {
         options.work_dir = std::path::absolute(&options.work_dir)?;
-        Ok(Self(Arc::new(Shared {
+        Ok(Self {
             pool: Arc::new(Pool::new(&options)),
             session: OnceCell::new(),
             runtimes: Runtimes::default(),
             installer: Installer::new(options.work_dir.join("packages")),
             options,
-        })))
+        })
     }
 
     /// Checks the sandbox, the runtime and the secrets, and installs dependencies. The bundle is
     /// unpacked by the first call, so this takes microseconds for all but the first skill of a kind.
-    pub async fn prepare(&self, spec: &Spec, bundle_id: &str, bundle: &Bundle) -> Result<Arc<Program>> {
-        let Shared { options, pool, session, runtimes, installer } = &*self.0;
+    pub async fn prepare(&self, spec: &Spec, bundle: &Bundle) -> Result<Program> {
+        let Self { options, pool, session, runtimes, installer } = self;
         let handler = spec.hosted_handler().ok_or_else(|| {
             let message = format!("`{}` has no Python, JavaScript or TypeScript handler", spec.name);
             Failure::new(message, "add a handler, or an `endpoint` where the skill is served")
         })?;
-        let environment = launch::environment(spec, &options.secrets)?;
+        let environment = launch::environment(spec, &options.secrets.values)?;
         let session = session.get_or_try_init(|| async { Session::open(options).map(Arc::new) }).await?;
         let runtime = runtimes.find(handler.language, &spec.runtime, session).await?;
         let packages = installer
             .install(&runtime, &spec.dependencies)
             .await
             .with_context(|| format!("cannot install the dependencies of `{}`", spec.name))?;
-        tracing::debug!(skill = spec.name, bundle = bundle_id, "prepared");
         let launch = Launch::new(spec, handler, bundle, environment, runtime, packages, session);
-        Ok(Arc::new(Program { lane: Arc::new(Lane::new(launch, Arc::clone(pool))) }))
-    }
-
-    /// `input` must be valid JSON; the output is unchecked. The skill's timeout is applied here.
-    /// The future may be dropped at any time.
-    pub async fn call(
-        &self,
-        program: &Arc<Program>,
-        input: &[u8],
-        context: &CallContext<'_>,
-    ) -> Result<Bytes, CallError> {
-        let context = program.lane.launch.takes_context().then_some(context);
-        program.lane.call(worker::call_frame(input, context)).await
+        Ok(Program { lane: Arc::new(Lane::new(launch, Arc::clone(pool))) })
     }
 
     /// How many worker processes there are.
     pub fn workers(&self) -> usize {
-        self.0.pool.workers()
+        self.pool.workers()
     }
 
     /// Lets running calls finish, then ends every worker.
     pub async fn shutdown(&self) {
-        self.0.pool.drain().await;
+        self.pool.drain().await;
     }
 }

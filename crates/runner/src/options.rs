@@ -1,17 +1,18 @@
 //! What the operator chooses.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-/// There is no `Debug`, since it would print the secrets.
+use crate::Secrets;
+
 #[derive(Clone)]
 pub struct Options {
     /// Holds unpacked bundles, scratch folders and installed dependencies. Runners may share one.
     pub work_dir: PathBuf,
     pub sandbox: bool,
     /// The values of `--env-file`. A worker gets those that its scope names.
-    pub secrets: BTreeMap<String, String>,
+    pub secrets: Arc<Secrets>,
     /// The store, the token and the `--env-file`. Handlers are refused if a worker could read one.
     pub private_paths: Vec<PathBuf>,
     /// Across all skills. One skill may have half of them.
@@ -28,7 +29,7 @@ impl Options {
         Self {
             work_dir: work_dir.into(),
             sandbox: true,
-            secrets: BTreeMap::new(),
+            secrets: Arc::default(),
             private_paths: Vec::new(),
             max_workers: 64,
             max_queue: 1024,

@@ -8,14 +8,13 @@ use std::time::{Duration, Instant};
 use tokio::io::AsyncReadExt;
 use tokio::process::ChildStderr;
 
+use crate::Secrets;
 use crate::launch::Launch;
 
 const LINES_PER_SECOND: usize = 500;
 const LONGEST_LINE: usize = 4096;
 /// Far more than is shown is kept, so that a secret is never cut in two before it is recognised.
 const LONGEST_KEPT: usize = 16 * LONGEST_LINE;
-/// Hiding values such as `1` or `on` would garble every message.
-const SHORTEST_SECRET: usize = 4;
 
 pub struct Output {
     pipe: Option<ChildStderr>,
@@ -67,7 +66,10 @@ impl Output {
         }
         self.lines += 1;
         if self.lines < LINES_PER_SECOND {
-            self.write(&presentable(String::from_utf8_lossy(&self.line).trim_end(), &self.launch.secrets));
+            self.write(&presentable(
+                String::from_utf8_lossy(&self.line).trim_end(),
+                &self.launch.session.secrets,
+            ));
         } else if self.lines == LINES_PER_SECOND {
             self.write("(further lines in this second are dropped)");
         }
@@ -83,32 +85,12 @@ impl Output {
     }
 }
 
-/// A handler's text with each of its secrets replaced by its name, any other masked, and of bounded length.
-pub fn presentable(text: &str, secrets: &[(String, String)]) -> String {
-    let mut parts: Vec<_> =
-        secrets.iter().flat_map(|(name, value)| value.lines().map(move |part| (name, part.trim()))).collect();
-    // One secret may hold another.
-    parts.sort_by_key(|(_, part)| std::cmp::Reverse(part.len()));
-    let mut text = text.to_owned();
-    for (name, part) in parts.into_iter().filter(|(_, part)| part.len() >= SHORTEST_SECRET) {
-        text = text.replace(part, &format!("${{{name}}}"));
-    }
-    let mut text = skillquay_check::mask(&text).into_owned();
+/// A handler's text with each known secret replaced by its name, any other masked, and of bounded length.
+pub fn presentable(text: &str, secrets: &Secrets) -> String {
+    let mut text = skillquay_check::mask(&secrets.redact(text)).into_owned();
     if text.len() > LONGEST_LINE {
         text.truncate(text.floor_char_boundary(LONGEST_LINE));
         text.push('…');
     }
     text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn secrets_are_replaced_whole_and_line_by_line() {
-        let secrets = [("A", "open"), ("B", "open-sesame"), ("KEY", "first\nsecond"), ("FLAG", "1")];
-        let secrets = secrets.map(|(name, value)| (name.to_owned(), value.to_owned()));
-        assert_eq!(presentable("1 open-sesame, second", &secrets), "1 ${B}, ${KEY}");
-    }
 }

@@ -10,6 +10,7 @@ use tokio::sync::{Notify, Semaphore, SemaphorePermit, oneshot};
 use tokio::time::{sleep, timeout};
 
 use crate::launch::Launch;
+use crate::pace::Pace;
 use crate::worker::{SHORTEST_START, Worker};
 use crate::{CallError, ErrorCode, Options};
 
@@ -20,9 +21,6 @@ const PATIENCE: Duration = Duration::from_millis(15);
 const TURN: Duration = Duration::from_secs(1);
 /// Starting is all CPU, so more at once would only make each slower.
 const STARTS_AT_ONCE: usize = 4;
-/// A worker that takes this many calls within `PATIENCE` waits for nothing but the CPU, so its skill
-/// would gain nothing from more workers than there are cores.
-const QUICK_CALLS: usize = 10;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
@@ -71,8 +69,7 @@ struct State {
     queue: VecDeque<Job>,
     running: usize,
     starting: usize,
-    /// How many calls have left the queue since the watcher last looked.
-    taken: usize,
+    pace: Pace,
     is_watched: bool,
     is_closed: bool,
 }
@@ -127,8 +124,7 @@ impl Lane {
             {
                 let mut state = self.state();
                 while state.queue.pop_front_if(|job| job.queued.elapsed() > longest_wait).is_some() {}
-                let wanted = self.wanted_starts(&state);
-                state.taken = 0;
+                let wanted = self.wanted_starts(&mut state);
                 while state.starting < wanted {
                     state.starting += 1;
                     tokio::spawn(Arc::clone(&self).work());
@@ -144,12 +140,13 @@ impl Lane {
     }
 
     /// How many workers should be starting now.
-    fn wanted_starts(&self, state: &State) -> usize {
+    fn wanted_starts(&self, state: &mut State) -> usize {
+        let Some(oldest) = state.queue.front() else { return 0 };
         if state.running == 0 {
-            return state.queue.len().min(1);
+            return 1;
         }
-        let is_quick = state.taken >= QUICK_CALLS * state.running;
-        let most = (self.pool.max_workers / 2).min(if is_quick { *CORES } else { usize::MAX });
+        let is_slow = state.pace.judge_slow(oldest.queued, Instant::now());
+        let most = (self.pool.max_workers / 2).min(if is_slow { usize::MAX } else { *CORES });
         let overdue = state.queue.partition_point(|job| job.queued.elapsed() >= PATIENCE);
         overdue.min(STARTS_AT_ONCE).min(most.saturating_sub(state.running))
     }
@@ -161,8 +158,14 @@ impl Lane {
             return;
         };
         let Some(mut worker) = self.start().await else { return };
+        self.serve(&mut worker).await;
+        worker.stop().await;
+    }
+
+    /// Gives calls to a worker until it fails, idles or is no longer needed.
+    async fn serve(&self, worker: &mut Worker) {
         let started = Instant::now();
-        while worker.is_usable {
+        let mut state = loop {
             let ready = if started.elapsed() < TURN { self.take() } else { None };
             let job = match ready {
                 Some(job) => Some(job),
@@ -173,11 +176,15 @@ impl Lane {
                     job = timeout(self.pool.idle_timeout, self.next()) => job.ok().flatten(),
                 },
             };
-            let Some(job) = job else { break };
+            let Some(job) = job else { break self.state() };
             let _ = job.reply.send(worker.call(&job.request).await);
-        }
-        self.state().running -= 1;
-        worker.stop().await;
+            let (mut state, now) = (self.state(), Instant::now());
+            state.pace.record(worker.time_in_handler(), now);
+            if !worker.is_usable || (state.running > *CORES && state.pace.has_long_been_quick(now)) {
+                break state;
+            }
+        };
+        state.running -= 1;
     }
 
     /// Waits for a place in the pool, for as long as a call needs it.
@@ -202,6 +209,10 @@ impl Lane {
         state.starting -= 1;
         match started {
             Ok(worker) => {
+                if state.running == 0 {
+                    // The time that the first worker took to start says nothing about the handler.
+                    state.pace = Pace::default();
+                }
                 state.running += 1;
                 Some(worker)
             }
@@ -218,9 +229,7 @@ impl Lane {
     /// The oldest call whose caller is still waiting.
     fn take(&self) -> Option<Job> {
         let mut state = self.state();
-        let job = std::iter::from_fn(|| state.queue.pop_front()).find(|job| !job.reply.is_closed())?;
-        state.taken += 1;
-        Some(job)
+        std::iter::from_fn(|| state.queue.pop_front()).find(|job| !job.reply.is_closed())
     }
 
     async fn next(&self) -> Option<Job> {

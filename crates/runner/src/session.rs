@@ -3,18 +3,21 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::Options;
 use crate::sandbox::Sandbox;
+use crate::{Options, Secrets};
 
 const PREFIX: &str = "session-";
 const LOCK: &str = "lock";
-const PROGRAMS: [(&str, &str); 5] = [
+const PROGRAMS: [(&str, &str); 7] = [
+    ("skillquay_hints.py", include_str!("../workers/skillquay_hints.py")),
     ("skillquay_probe.py", include_str!("../workers/skillquay_probe.py")),
     ("skillquay_types.py", include_str!("../workers/skillquay_types.py")),
+    ("skillquay_unions.py", include_str!("../workers/skillquay_unions.py")),
     ("skillquay_values.py", include_str!("../workers/skillquay_values.py")),
     ("skillquay_worker.py", include_str!("../workers/skillquay_worker.py")),
     ("worker.cjs", include_str!("../workers/worker.cjs")),
@@ -23,6 +26,7 @@ const PROGRAMS: [(&str, &str); 5] = [
 pub struct Session {
     pub sandbox: Option<Sandbox>,
     pub echo_output: bool,
+    pub secrets: Arc<Secrets>,
     /// The folder of the programs that workers run.
     pub programs: PathBuf,
     _lock: File,
@@ -49,7 +53,14 @@ impl Session {
         for (name, source) in PROGRAMS {
             fs::write(programs.join(name), source)?;
         }
-        Ok(Self { sandbox, echo_output: options.echo_output, programs, _lock: lock, folder })
+        Ok(Self {
+            sandbox,
+            echo_output: options.echo_output,
+            secrets: options.secrets.clone(),
+            programs,
+            _lock: lock,
+            folder,
+        })
     }
 
     pub fn new_folder(&self, prefix: &str) -> io::Result<TempDir> {

@@ -1,6 +1,7 @@
 //! One worker, and the frames that it exchanges with the runner.
 //!
-//! A request is a length (4 bytes, little-endian) and JSON. A reply is a length, a tag and JSON.
+//! A request is a length (4 bytes, little-endian) and JSON. A reply is a length, the microseconds
+//! that the worker spent on it (4 bytes too), a tag and JSON.
 //! A worker replies once when it has started, once to the setup, and then once to each call.
 
 use std::sync::Arc;
@@ -16,14 +17,14 @@ use tokio::time::timeout;
 
 use crate::launch::Launch;
 use crate::output::{Output, presentable};
-use crate::process::{self, Process};
+use crate::process::{self, Pipes, Process};
 use crate::sandbox::Watch;
 use crate::{CallContext, CallError, ErrorCode};
 
 const LARGEST_OUTPUT: usize = 16 << 20;
 /// A short timeout is meant for calls, and would leave imports no time.
 pub const SHORTEST_START: Duration = Duration::from_secs(10);
-const HEADER: usize = 5;
+const HEADER: usize = 9;
 const RESULT: u8 = b'R';
 const FAILURE: u8 = b'F';
 
@@ -63,6 +64,8 @@ struct Channel {
     requests: ChildStdin,
     replies: ChildStdout,
     buffer: Box<[u8]>,
+    /// What the last reply took to make, by the worker's own clock.
+    spent: Duration,
 }
 
 impl Channel {
@@ -75,7 +78,9 @@ impl Channel {
                 Ok(count) => filled += count,
             }
         }
-        let length = u32::from_le_bytes(std::array::from_fn(|index| self.buffer[index])) as usize;
+        let number = |at: usize| u32::from_le_bytes(std::array::from_fn(|index| self.buffer[at + index]));
+        let length = number(0) as usize;
+        self.spent = Duration::from_micros(number(4).into());
         let (tag, start) = (self.buffer[HEADER - 1], &self.buffer[HEADER..filled]);
         if ![RESULT, FAILURE].contains(&tag) || start.len() > length {
             return Err(Fault::Garbled);
@@ -143,15 +148,22 @@ impl Worker {
         if let Some(watch) = &mut watch {
             watch.begin(&process)?;
         }
-        let channel =
-            Channel { requests: pipes.requests, replies: pipes.replies, buffer: vec![0; 8192].into() };
-        let output = Output::new(pipes.output, Arc::clone(launch));
+        let Pipes { requests, replies, output } = pipes;
+        let channel = Channel { requests, replies, buffer: vec![0; 8192].into(), spent: Duration::ZERO };
+        let output = Output::new(output, Arc::clone(launch));
         let launch = Arc::clone(launch);
         Ok((Self { process, channel, output, watch, is_usable: true, scratch, launch }, setup))
     }
 
     pub async fn call(&mut self, request: &[u8]) -> Result<Bytes, CallError> {
+        // This stands unless a reply says otherwise.
+        self.channel.spent = self.launch.timeout;
         self.exchange(request, self.launch.timeout).await
+    }
+
+    /// Of the last call.
+    pub fn time_in_handler(&self) -> Duration {
+        self.channel.spent
     }
 
     async fn exchange(&mut self, request: &[u8], limit: Duration) -> Result<Bytes, CallError> {
@@ -192,7 +204,10 @@ impl Worker {
         };
         let note = self.watch.as_ref().and_then(|watch| watch.explain(&message));
         let message = note.map_or_else(|| message.clone(), |note| format!("{message} ({note})"));
-        CallError::new(code.unwrap_or(ErrorCode::SkillError), presentable(&message, &self.launch.secrets))
+        CallError::new(
+            code.unwrap_or(ErrorCode::SkillError),
+            presentable(&message, &self.launch.session.secrets),
+        )
     }
 
     async fn end_with(&mut self, fault: Fault) -> CallError {

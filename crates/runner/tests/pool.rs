@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -29,7 +28,7 @@ impl Bench {
         Self { runner: Runner::new(options).unwrap(), _folder: folder }
     }
 
-    async fn program(&self) -> Arc<Program> {
+    async fn program(&self) -> Program {
         let handler = Handler {
             file: "handler.py".into(),
             function: "execute".into(),
@@ -39,12 +38,12 @@ impl Bench {
         };
         let spec = Spec { name: "nap".into(), handler: Some(handler), ..Spec::default() };
         let bundle = Bundle { root: "nap".into(), files: vec![File::new("nap/handler.py", HANDLER)] };
-        self.runner.prepare(&spec, "nap", &bundle).await.unwrap()
+        self.runner.prepare(&spec, &bundle).await.unwrap()
     }
 
-    async fn call(&self, program: &Arc<Program>, sleep: f64) -> Result<Value, CallError> {
+    async fn call(&self, program: &Program, sleep: f64) -> Result<Value, CallError> {
         let input = json!({"sleep": sleep}).to_string();
-        let output = self.runner.call(program, input.as_bytes(), &CallContext::default()).await?;
+        let output = program.call(input.as_bytes(), &CallContext::default()).await?;
         Ok(serde_json::from_slice(&output).unwrap())
     }
 
@@ -86,6 +85,23 @@ async fn slow_calls_get_more_workers_up_to_half_of_all() {
     ids.sort();
     ids.dedup();
     assert_eq!(ids.len(), 2);
+}
+
+#[tokio::test]
+async fn blocked_calls_get_more_workers_than_cores_even_after_quick_ones() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let bench = Bench::new(|options| options.max_workers = 2 * (cores + 1));
+    let program = bench.program().await;
+    join_all((0..100).map(|_| bench.call(&program, 0.0))).await;
+    let grown = async {
+        while bench.runner.workers() <= cores {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::select! {
+        () = grown => {}
+        _ = join_all((0..=cores).map(|_| bench.call(&program, 25.0))) => panic!("the pool did not grow"),
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

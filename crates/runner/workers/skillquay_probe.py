@@ -6,7 +6,7 @@ import py_compile
 import sys
 
 folder = os.path.dirname(__file__)
-for name in ("worker", "values", "types"):
+for name in ("worker", "values", "hints", "unions", "types"):
     py_compile.compile(os.path.join(folder, "skillquay_" + name + ".py"))
 libraries = [os.path.join(sys.base_prefix, name) for name in ("lib", "lib64", "ssl")]
 description = {

@@ -4,6 +4,17 @@ from __future__ import annotations
 
 import sys
 
+from skillquay_hints import (
+    field_hints,
+    has_pydantic_rules,
+    is_literal,
+    is_pydantic,
+    is_record,
+    is_union,
+    parts,
+    resolve,
+)
+from skillquay_unions import fit
 from skillquay_values import attrs_key, dumps, is_written_as_text, loaded, loads, unchanged, whole_number
 
 TYPE_CHECKING = False
@@ -11,99 +22,27 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from skillquay_hints import Namespace
+
     Build = Callable[[Any], Any]
-    Namespace = dict[str, Any]
 
 CONTAINERS = {"set": set, "Set": set, "MutableSet": set, "frozenset": frozenset}
-JSON_TYPES: dict[Any, Any] = {float: (int, float), int: (int, float), type(None): type(None)}
-JSON_TYPES.update({kind: kind for kind in (str, bool, list, dict)})
 
 
-def resolve(hint: Any, namespace: Namespace) -> Any:
-    """Follows quoted names, aliases and wrappers to the type that they stand for."""
-    for _ in range(32):
-        origin = getattr(hint, "__origin__", None)
-        if isinstance(hint, str):
-            try:
-                hint = eval(hint, namespace)
-            except Exception:
-                # A name imported only for type checkers leaves the value as JSON.
-                return object
-        elif isinstance(hint, type) and origin is None:
-            break
-        elif hasattr(hint, "__forward_arg__"):
-            hint = hint.__forward_arg__
-        elif hasattr(hint, "__metadata__") and not has_pydantic_rules(hint):
-            hint = origin
-        elif getattr(origin, "_name", None) in ("Required", "NotRequired", "ReadOnly", "Final"):
-            hint = hint.__args__[0]
-        elif hasattr(hint, "__supertype__"):
-            hint = hint.__supertype__
-        elif hasattr(hint, "__value__"):
-            names = [name.__name__ for name in getattr(hint, "__type_params__", ())]
-            given = [resolve(argument, namespace) for argument in getattr(hint, "__args__", ())]
-            hint, namespace = hint.__value__, {**namespace, **dict(zip(names, given))}
-        elif getattr(hint, "_name", None) == "Self":
-            return namespace.get("__class__", object)
-        elif type(hint).__name__ == "InitVar":
-            hint = hint.type
-        elif type(hint).__name__ == "TypeVar":
-            bound = namespace.get(hint.__name__, hint)
-            hint = object if type(bound).__name__ == "TypeVar" else bound
-        else:
-            break
-    variables = getattr(hint, "__parameters__", ()) if hasattr(hint, "__args__") else ()
-    if variables and all(type(variable).__name__ == "TypeVar" for variable in variables):
-        return hint[tuple(resolve(variable, namespace) for variable in variables)]
-    return type(None) if hint is None else hint
-
-
-def has_pydantic_rules(hint: Any) -> bool:
-    return any(
-        hasattr(rule, "__get_pydantic_core_schema__") or type(rule).__name__ == "StringConstraints"
-        for rule in getattr(hint, "__metadata__", ())
-    )
-
-
-def is_pydantic(hint: Any) -> bool:
-    """Whether pydantic gives the type its meaning, as it does to a dataclass that has a `Field`."""
-    kind = getattr(hint, "__origin__", hint)
-    if "pydantic" not in sys.modules:
-        return False
-    marks = ("__pydantic_validator__", "__get_pydantic_core_schema__", "__pydantic_config__")
-    if has_pydantic_rules(hint) or any(hasattr(kind, mark) for mark in marks):
-        return True
-    if not hasattr(kind, "__dataclass_fields__"):
-        return False
-    declared = [field.default for field in kind.__dataclass_fields__.values()]
-    declared += [rule for field in field_hints(kind, []).values() for rule in rules(*field)]
-    return any(type(item).__name__ == "FieldInfo" for item in declared)
-
-
-def rules(hint: Any, namespace: Namespace) -> tuple[Any, ...]:
-    """What an `Annotated` holds beside its type."""
-    try:
-        return getattr(eval(hint, namespace) if isinstance(hint, str) else hint, "__metadata__", ())
-    except Exception:
-        return ()
-
-
-def parts(hint: Any, namespace: Namespace) -> list[Any]:
-    """A type and all the types in its brackets. The limit ends an alias that refers to itself."""
-    found = [resolve(hint, namespace)]
-    for part in found:
-        if len(found) < 64 and not is_literal(part):
-            found += [resolve(argument, namespace) for argument in getattr(part, "__args__", ())]
-    return found
+def pydantic_adapter(hint: Any) -> Any:
+    # Before Python 3.12, pydantic refuses a `typing.TypedDict` only because it cannot see a base's settings.
+    make = sys.modules["pydantic"].TypeAdapter
+    getattr(sys.modules.get("pydantic._internal._generate_schema"), "__dict__", {})["_SUPPORTS_TYPEDDICT"] = True
+    return make(hint)
 
 
 def writer(hint: Any, namespace: Namespace) -> Build:
-    """Has pydantic write a result as the declared type, so that a subclass's further fields stay out."""
+    """Has pydantic write a result as the declared type, with that type's aliases and serializers."""
     try:
         found = parts(hint, namespace)
         if loaded("pydantic", "BaseModel") in found or not any(map(is_pydantic, found)):
             return unchanged
-        adapter = sys.modules["pydantic"].TypeAdapter(found[0])
+        adapter = pydantic_adapter(found[0])
     except Exception:
         return unchanged
 
@@ -115,6 +54,11 @@ def writer(hint: Any, namespace: Namespace) -> Build:
             return value
 
     return write
+
+
+def checked_builder(hint: Any, namespace: Namespace) -> Build:
+    """For a parameter that `validate_call` will see: validators that are not part of a class must run only once."""
+    return unchanged if any(map(has_pydantic_rules, parts(hint, namespace))) else builder(hint, namespace)
 
 
 def rest_builder(hint: Any, namespace: Namespace) -> Build:
@@ -148,24 +92,15 @@ def make_null_builder(hint: Any) -> Build:
     return lambda _: member
 
 
-def is_union(hint: Any) -> bool:
-    origin = getattr(hint, "__origin__", None)
-    return type(hint).__name__ in ("UnionType", "Union") or getattr(origin, "_name", None) == "Union"
-
-
-def is_literal(hint: Any) -> bool:
-    return getattr(getattr(hint, "__origin__", None), "_name", None) == "Literal"
-
-
 def make_builder(hint: Any, namespace: Namespace) -> Build:
     kind, arguments = getattr(hint, "__origin__", hint), getattr(hint, "__args__", ())
     if is_pydantic(hint):
         try:
-            adapter = sys.modules["pydantic"].TypeAdapter(hint)
+            adapter = pydantic_adapter(hint)
             return lambda value: adapter.validate_json(dumps(value))
         except Exception:
-            # A dataclass may hold what pydantic refuses, such as `typing.TypedDict` before Python 3.12.
-            if not hasattr(kind, "__dataclass_fields__"):
+            # A class that is not pydantic's own may hold a type that pydantic refuses.
+            if not is_record(kind):
                 raise
     if is_union(hint):
         return union_builder([resolve(argument, namespace) for argument in arguments], namespace)
@@ -190,7 +125,7 @@ def make_builder(hint: Any, namespace: Namespace) -> Build:
         return duration
     if issubclass(kind, loaded("re", "Pattern")):
         return lambda value: sys.modules["re"].compile(value)
-    if any(hasattr(kind, mark) for mark in ("__dataclass_fields__", "__attrs_attrs__", "__total__", "_fields")):
+    if is_record(kind):
         return record_builder(kind, [resolve(argument, namespace) for argument in arguments])
     return container_builder(kind, arguments, namespace)
 
@@ -217,33 +152,6 @@ def container_builder(kind: Any, arguments: tuple[Any, ...], namespace: Namespac
         return lambda value: tuple(build(item) for build, item in zip(items, value))
     collect = kind if kind.__name__ in ("tuple", "deque") else CONTAINERS.get(kind.__name__, list)
     return lambda value: collect(map(items[0], value)) if isinstance(value, list) else value
-
-
-def type_arguments(kind: Any, arguments: list[Any]) -> dict[Any, Namespace]:
-    """What the type variables stand for in a class and in each of its generic bases."""
-    own = {name.__name__: item for name, item in zip(getattr(kind, "__parameters__", ()), arguments)}
-    bound = {kind: own}
-    namespace = {**getattr(sys.modules.get(kind.__module__), "__dict__", {}), **own}
-    for base in vars(kind).get("__orig_bases__", kind.__bases__):
-        origin = getattr(base, "__origin__", base)
-        if isinstance(origin, type) and origin is not object:
-            given = [resolve(argument, namespace) for argument in getattr(base, "__args__", ())]
-            bound = {**type_arguments(origin, given), **bound}
-    return bound
-
-
-def field_hints(kind: Any, arguments: list[Any]) -> dict[str, tuple[Any, Namespace]]:
-    """Each field's annotation, with the names that were in view where it was written."""
-    bound = type_arguments(kind, arguments)
-    # A `TypedDict` holds the fields of its bases as its own.
-    inherited = {name: item for names in bound.values() for name, item in names.items()}
-    hints = {}
-    for base in reversed(kind.__mro__):
-        namespace = {**getattr(sys.modules.get(base.__module__), "__dict__", {}), **inherited}
-        namespace.update(bound.get(base, {}), __class__=kind)
-        namespace.update({name: item for name, item in vars(base).items() if isinstance(item, type)})
-        hints.update({name: (hint, namespace) for name, hint in getattr(base, "__annotations__", {}).items()})
-    return hints
 
 
 def record_builder(kind: Any, arguments: list[Any]) -> Build:
@@ -287,43 +195,6 @@ def union_builder(variants: list[Any], namespace: Namespace) -> Build:
     return build
 
 
-def fit(hint: Any, value: Any, namespace: Namespace) -> int:
-    """How well a value suits one variant of a union: 0 for not at all, and more for each field."""
-    kind = getattr(hint, "__origin__", hint)
-    if is_literal(hint):
-        return 2 * any(value == getattr(item, "value", item) for item in hint.__args__)
-    if kind in JSON_TYPES:
-        return min(2, items_fit(hint, value, namespace)) * isinstance(value, JSON_TYPES[kind])
-    if not isinstance(kind, type) or hasattr(kind, "__pydantic_root_model__") and kind.__pydantic_root_model__:
-        return 1
-    if is_written_as_text(kind) or hasattr(kind, "fromisoformat"):
-        return int(not isinstance(value, (list, dict)))
-    marks = ("__dataclass_fields__", "__attrs_attrs__", "__total__", "model_fields")
-    if not any(hasattr(kind, mark) for mark in marks):
-        if hasattr(kind, "__iter__") and not issubclass(kind, (str, bytes, loaded("enum", "Enum"))):
-            is_alike = isinstance(value, dict if hasattr(kind, "keys") else (list, dict))
-            return int(is_alike and items_fit(hint, value, namespace) > 0)
-        return 1
-    if not isinstance(value, dict) or not value.keys() >= getattr(kind, "__required_keys__", set()):
-        return 0
-    fields = {name: resolve(*hint) for name, hint in field_hints(kind, []).items() if name in value}
-    if any(is_literal(field) and not fit(field, value[name], namespace) for name, field in fields.items()):
-        return 0
-    return 1 + sum(1 + fit(field, value[name], namespace) for name, field in fields.items())
-
-
-def items_fit(hint: Any, value: Any, namespace: Namespace) -> int:
-    """The fit of a collection's first item, which tells `list[str]` from `list[Stop]`."""
-    arguments = getattr(hint, "__args__", ())
-    if not arguments or not value or not isinstance(value, (list, dict)):
-        return 2
-    place, items = (-1, value.values()) if isinstance(value, dict) else (0, value)
-    kind = resolve(arguments[place], namespace)
-    if kind in (object, loaded("typing", "Any")) or is_union(kind):
-        return 2
-    return fit(kind, next(iter(items)), namespace)
-
-
 def plain_timestamp(text: str) -> str:
     """Before 3.11, Python reads neither `Z` nor a fraction of any length."""
     whole, dot, rest = text.upper().replace("Z", "+00:00").partition(".")
@@ -339,9 +210,9 @@ def duration(value: Any) -> Any:
     if not isinstance(value, str):
         return datetime.timedelta(seconds=value)
     date, _, time = value.partition("T")
-    parts = re.findall(r"([\d.]+)([YMWD])", date) + re.findall(r"([\d.]+)([hms])", time.lower())
-    if not parts:
+    amounts = re.findall(r"([\d.]+)([YMWD])", date) + re.findall(r"([\d.]+)([hms])", time.lower())
+    if not amounts:
         raise ValueError(f"`{value}` is not an ISO 8601 duration")
     seconds = {"Y": 31536000, "M": 2592000, "W": 604800, "D": 86400, "h": 3600, "m": 60, "s": 1}
-    total = sum(float(number) * seconds[unit] for number, unit in parts)
+    total = sum(float(number) * seconds[unit] for number, unit in amounts)
     return datetime.timedelta(seconds=-total if value.startswith("-") else total)

@@ -118,7 +118,9 @@ def default(declared: Any, hint: Any, namespace: dict[str, Any]) -> Any:
     is_field = type(declared).__name__ == "FieldInfo"
     if declared is not None and not is_field:
         return declared
-    for field in (declared, *types().rules(hint, namespace)):
+    from skillquay_hints import rules
+
+    for field in (declared, *rules(hint, namespace)):
         if type(field).__name__ == "FieldInfo" and not field.is_required():
             return field.get_default(call_default_factory=True)
     return None

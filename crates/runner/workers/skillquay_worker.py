@@ -1,13 +1,15 @@
 """Loads one handler and answers calls to it, one at a time.
 
-A request is a length (4 bytes, little-endian) and JSON. A reply is a length, a tag and JSON.
+The runner's `worker.rs` describes the frames.
 `os`, `json` and `typing` would each take longer to import than the interpreter takes to start,
 so this module and `skillquay_values` do without them.
 """
 
 from __future__ import annotations
 
+import _thread
 import sys
+from time import perf_counter_ns
 
 import skillquay_values as values
 
@@ -43,6 +45,7 @@ class Channel:
         os.close(reply_descriptor)
         os.dup2(2, 1)
         os.dup2(os.open("nul" if sys.platform == "win32" else "/dev/null", os.O_RDONLY), 0)
+        self.received_at = perf_counter_ns()
 
     def receive(self) -> Any:
         frame = os.read(self.requests, 65536)
@@ -56,10 +59,12 @@ class Channel:
                 whole += more
                 size = int.from_bytes(whole[:4], "little") + 4
             frame = bytes(whole)
+        self.received_at = perf_counter_ns()
         return values.loads(frame[4:].decode())
 
     def send(self, tag: bytes, body: bytes) -> None:
-        frame = len(body).to_bytes(4, "little") + tag + body
+        micros = min((perf_counter_ns() - self.received_at) // 1000, 0xFFFFFFFF)
+        frame = (len(body) | micros << 32).to_bytes(8, "little") + tag + body
         while frame:
             frame = frame[os.write(self.replies, frame) :]
 
@@ -98,20 +103,26 @@ def bind(function: Any, sources: list[Any]) -> tuple[Callable[[Any, Any], Any], 
     defaults.update(plain.__kwdefaults__ or {})
     taken = {source["property"] for source in sources if isinstance(source, dict)}
     steps, namespace = [], plain.__globals__
+    # pydantic's `validate_call` takes arguments by their aliases, and fills in their defaults itself.
+    is_checked = hasattr(function, "raw_function")
     for index, (name, source) in enumerate(zip(names, sources)):
         key = source["property"] if isinstance(source, dict) else None
         hint = None if source == "context" else plain.__annotations__.get(name)
-        make = values.types().rest_builder if source == "rest" else values.builder
-        steps.append((name, source, key, hint, make(hint, namespace), index < code.co_posonlyargcount))
+        make = values.types().checked_builder if is_checked else values.builder
+        build = (values.types().rest_builder if source == "rest" else make)(hint, namespace)
+        keyword = key if is_checked and key is not None else name
+        steps.append((keyword, source, key, hint, build, defaults.get(name), index < code.co_posonlyargcount))
 
     def call(given: Any, context: Any) -> Any:
         positional, named = [], {}
         try:
-            for name, source, key, hint, build, is_positional in steps:
+            for keyword, source, key, hint, build, default, is_positional in steps:
                 if key is not None and key in given:
                     value = build(given[key])
+                elif key is not None and is_checked and not is_positional:
+                    continue
                 elif key is not None:
-                    value = values.default(defaults.get(name), hint, namespace)
+                    value = values.default(default, hint, namespace)
                 elif source == "input":
                     value = build(given)
                 elif source == "context":
@@ -123,16 +134,20 @@ def bind(function: Any, sources: list[Any]) -> tuple[Callable[[Any, Any], Any], 
                 if is_positional:
                     positional.append(value)
                 else:
-                    named[name] = value
+                    named[keyword] = value
         except Exception as error:
             if isinstance(error, (AttributeError, MemoryError)) or hasattr(error, "code"):
                 raise
-            raise values.Refusal("validation_error", f"the input was refused: {error}") from None
+            raise refusal(error) from None
         return function(*positional, **named)
 
     if "pydantic" not in sys.modules:
         return call, values.unchanged
     return call, values.types().writer(plain.__annotations__.get("return"), namespace)
+
+
+def refusal(error: BaseException) -> Exception:
+    return values.Refusal("validation_error", f"the input was refused: {error}")
 
 
 async def collect(items: Any) -> list[Any]:
@@ -156,6 +171,8 @@ def describe(error: BaseException) -> bytes:
 
 
 def main() -> None:
+    # A thread's whole stack counts against the memory limit, and the usual 8 MiB would allow few threads.
+    _thread.stack_size(2 << 20)
     channel = Channel(int(sys.argv.pop()))
     channel.send(RESULT, b"")
     setup = channel.receive()
@@ -183,5 +200,7 @@ def main() -> None:
                 result = loop.run_until_complete(result)
             tag, body = RESULT, values.dumps(write(result))
         except BaseException as error:
-            tag, body = FAILURE, describe(error)
+            # `validate_call` titles its refusals with the function's name.
+            is_refused = type(error).__name__ == "ValidationError" and getattr(error, "title", "") == setup["function"]
+            tag, body = FAILURE, describe(refusal(error) if is_refused else error)
         channel.send(tag, body)

@@ -1,6 +1,6 @@
 // @ts-check
 // Loads one handler and answers calls to it, one at a time.
-// A request is a length (4 bytes, little-endian) and JSON. A reply is a length, a tag and JSON.
+// The runner's `worker.rs` describes the frames.
 "use strict";
 
 const { writeSync } = require("node:fs");
@@ -17,6 +17,8 @@ const replies = Number(process.argv.pop());
 const requests = process.stdin;
 // A handler may replace these, or change the prototypes behind them, for its own purposes.
 const { parse, stringify } = JSON;
+const { uptime } = process;
+let receivedAt = uptime();
 
 if (replies === 1) {
   Object.defineProperty(process, "stdout", { value: process.stderr });
@@ -24,8 +26,9 @@ if (replies === 1) {
 
 /** @type {(tag: string, body: string) => void} */
 function send(tag, body) {
-  const frame = Buffer.from(`....${tag}${body}`);
-  frame.writeUInt32LE(frame.length - 5);
+  const frame = Buffer.from(`........${tag}${body}`);
+  frame.writeUInt32LE(frame.length - 9);
+  frame.writeUInt32LE(Math.min(Math.round((uptime() - receivedAt) * 1e6), 0xffffffff), 4);
   for (let sent = 0; sent < frame.length; ) {
     sent += writeSync(replies, frame, sent);
   }
@@ -143,6 +146,7 @@ requests.on("data", (/** @type {Buffer} */ chunk) => {
   const frame = chunks.length === 1 ? chunk : Buffer.concat(chunks);
   chunks = [];
   received = 0;
+  receivedAt = uptime();
   void answer(parse(frame.toString("utf8", 4)));
 });
 requests.on("end", () => process.exit(0));

@@ -3,25 +3,31 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{FromRequestParts, Path, Query, State};
 use axum::http::header::{CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, Uri};
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use skillquay_codegen::Api;
 use skillquay_model::Kind;
 use skillquay_model::text::count;
 
+use super::headers::JSON;
 use super::{App, Authenticated, Shared, malformed};
 use crate::access::Caller;
+use crate::slash::{self, Commands};
 use crate::snapshot::{Family, Snapshot};
 use crate::{CallError, ErrorCode, listing};
 
+const TEXT: HeaderValue = HeaderValue::from_static("text/plain; charset=utf-8");
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Filter {
-    pub(super) q: String,
+struct Filter {
+    q: String,
     tag: Option<String>,
     kind: Option<Kind>,
     offset: usize,
@@ -42,68 +48,95 @@ impl Filter {
         found
     }
 
-    pub(super) fn page<'a, T>(&self, items: &'a [T]) -> impl ExactSizeIterator<Item = &'a T> + use<'a, T> {
+    fn page<'a, T>(&self, items: &'a [T]) -> impl ExactSizeIterator<Item = &'a T> + use<'a, T> {
         items.iter().skip(self.offset).take(self.limit.unwrap_or(usize::MAX))
     }
 }
 
-/// Runs work that grows with the registry on a thread where it holds up no call.
-pub(super) async fn aside<T: IntoResponse>(
-    app: &App,
-    work: impl FnOnce(&Snapshot) -> T + Send + 'static,
-) -> Result<Response, CallError> {
-    app.gateway.watcher.catch_up().await;
-    let snapshot = app.gateway.watcher.snapshot.load_full();
-    tokio::task::spawn_blocking(move || work(&snapshot).into_response())
-        .await
-        .map_err(|_| CallError::new(ErrorCode::SkillError, "the router failed to make the listing"))
+/// A request whose answer depends only on its address, its caller's grant and the snapshot.
+pub(super) struct Listing {
+    pub(super) snapshot: Arc<Snapshot>,
+    pub(super) caller: Arc<Caller>,
+    uri: Uri,
 }
 
-pub(super) async fn list(
-    State(app): Shared,
-    Authenticated(caller): Authenticated,
-    filter: Result<Query<Filter>, QueryRejection>,
-) -> Result<Response, CallError> {
-    let filter = filter.map_err(malformed)?;
-    aside(&app, move |snapshot| {
-        let found = filter.matches(snapshot, &caller);
-        let skills: Value = filter.page(&found).map(|family| listing::brief(family)).collect();
-        Json(json!({"revision": snapshot.revision, "total": found.len(), "skills": skills}))
-    })
-    .await
+impl FromRequestParts<Arc<App>> for Listing {
+    type Rejection = CallError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, CallError> {
+        let caller = app.authenticate(&parts.headers).await?;
+        Ok(Self { snapshot: app.gateway.watcher.latest().await, caller, uri: parts.uri.clone() })
+    }
 }
 
-pub(super) async fn summary(
-    State(app): Shared,
-    Authenticated(caller): Authenticated,
-    filter: Result<Query<Filter>, QueryRejection>,
-) -> Result<Response, CallError> {
-    let filter = filter.map_err(malformed)?;
-    aside(&app, move |snapshot| {
-        let mut specs: Vec<_> =
-            filter.matches(snapshot, &caller).iter().map(|family| family.current().spec()).collect();
-        specs.retain(|spec| spec.can_execute() || !spec.is_callable());
-        let text: String = filter.page(&specs).map(|spec| listing::summary_line(spec)).collect();
-        match specs.len() - filter.page(&specs).len() {
-            0 => text,
-            omitted => format!("{text}({} not shown)\n", count(omitted, "skill")),
-        }
-    })
-    .await
+impl Listing {
+    fn filter(&self) -> Result<Filter, CallError> {
+        Query::try_from_uri(&self.uri).map(|Query(filter)| filter).map_err(malformed)
+    }
+
+    async fn answer(&self, kind: HeaderValue, make: impl FnOnce() -> Vec<u8>) -> Response {
+        let body = self.snapshot.memo.get(&self.caller, self.uri.to_string(), make).await;
+        ([(CONTENT_TYPE, kind)], body).into_response()
+    }
+
+    pub(super) async fn json<T: Serialize>(&self, make: impl FnOnce() -> T) -> Response {
+        self.answer(JSON, || serde_json::to_vec(&make()).expect("a listing has only text as keys")).await
+    }
 }
 
-pub(super) async fn openapi(
-    State(app): Shared,
-    Authenticated(caller): Authenticated,
-) -> Result<Response, CallError> {
-    aside(&app, move |snapshot| {
-        let current = snapshot.visible_to(&caller).map(|family| family.current());
+#[derive(Serialize)]
+struct Skills<'a> {
+    revision: u64,
+    total: usize,
+    skills: Vec<listing::Brief<'a>>,
+}
+
+pub(super) async fn list(request: Listing) -> Result<Response, CallError> {
+    let (filter, snapshot) = (request.filter()?, &request.snapshot);
+    let make = || {
+        let found = filter.matches(snapshot, &request.caller);
+        let skills = filter.page(&found).map(|&family| listing::brief(family)).collect();
+        Skills { revision: snapshot.revision, total: found.len(), skills }
+    };
+    Ok(request.json(make).await)
+}
+
+pub(super) async fn summary(request: Listing) -> Result<Response, CallError> {
+    let filter = request.filter()?;
+    let make = || {
+        let mut found = filter.matches(&request.snapshot, &request.caller);
+        found
+            .retain(|family| family.current().spec().can_execute() || !family.current().spec().is_callable());
+        let mut text: String = filter.page(&found).map(|family| family.current().summary_line()).collect();
+        let omitted = found.len() - filter.page(&found).len();
+        text.extend((omitted > 0).then(|| format!("({} not shown)\n", count(omitted, "skill"))));
+        text.into_bytes()
+    };
+    Ok(request.answer(TEXT, make).await)
+}
+
+pub(super) async fn openapi(request: Listing) -> Response {
+    let make = || {
+        let current = request.snapshot.visible_to(&request.caller).map(|family| family.current());
         let callable = current.filter(|served| served.spec().can_execute());
         let apis: Vec<_> =
             callable.map(|served| Api { spec: served.spec(), version: served.version() }).collect();
-        Json(skillquay_codegen::openapi(&apis))
-    })
-    .await
+        skillquay_codegen::openapi(&apis)
+    };
+    request.json(make).await
+}
+
+pub(super) async fn completions(request: Listing) -> Result<Response, CallError> {
+    let filter = request.filter()?;
+    let make = || {
+        let (typed, _) = slash::split(&filter.q);
+        let mut found: Vec<_> =
+            Commands::of(&request.snapshot).starting_with(&typed, &request.caller).collect();
+        found.dedup_by(|a, b| a.name == b.name);
+        let commands: Value = filter.page(&found).map(|command| command.completion()).collect();
+        Value::from_iter([("commands", commands), ("total", found.len().into())])
+    };
+    Ok(request.json(make).await)
 }
 
 pub(super) async fn show(

@@ -3,21 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Json;
 use axum::body::Body;
-use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::rejection::PathRejection;
+use axum::extract::{Path, Request, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::browse::Filter;
 use super::{Authenticated, Shared, headers, malformed};
 use crate::access::Caller;
-use crate::engine::{MAX_BODY_BYTES, too_large, without_bom};
+use crate::aside::aside_if_large;
+use crate::executable::{MAX_BODY_BYTES, too_large, without_bom};
 use crate::gateway::{Answer, Call};
 use crate::slash::Commands;
 use crate::{CallError, ErrorCode, slash};
@@ -51,16 +50,18 @@ pub(super) async fn command(
         let line = command_line(body)?;
         let (name, arguments) = slash::split(&line);
         let watcher = &app.gateway.watcher;
-        if Commands::of(&watcher.snapshot.load()).find(&name, &call.caller).is_err() {
-            watcher.catch_up().await;
+        let mut snapshot = watcher.snapshot.load_full();
+        if Commands::of(&snapshot).find(&name, &call.caller).is_none() {
+            snapshot = watcher.latest().await;
         }
-        let snapshot = watcher.snapshot.load_full();
-        let command = Commands::of(&snapshot).find(&name, &call.caller)?;
+        let commands = Commands::of(&snapshot);
+        let command =
+            commands.find(&name, &call.caller).ok_or_else(|| commands.not_found(&name, &call.caller))?;
         let with_usage = |message| format!("{message}; usage: `{}`", command.usage());
-        let input = command.parse(arguments).map_err(|message| malformed(with_usage(message)))?;
-        app.gateway.call(&command.target, input.to_string().into(), &call).await.map_err(|error| match error
-            .code
-        {
+        let input = aside_if_large(line.len(), || command.parse(arguments).map(|input| input.to_string()));
+        let input = input.map_err(|message| malformed(with_usage(message)))?;
+        let result = app.gateway.call(&command.target, input.into(), &call).await;
+        result.map_err(|error| match error.code {
             ErrorCode::ValidationError => malformed(with_usage(error.message)),
             _ => error,
         })
@@ -75,20 +76,6 @@ pub(super) async fn mcp(State(app): Shared, request: Request) -> Result<Response
     let caller = app.authenticate(&parts.headers).await.map_err(IntoResponse::into_response)?;
     let (call, body) = read(caller, &parts, body).await?;
     Ok(app.mcp.handle(parts, body, call).await)
-}
-
-pub(super) async fn completions(
-    State(app): Shared,
-    Authenticated(caller): Authenticated,
-    filter: Result<Query<Filter>, QueryRejection>,
-) -> Result<Json<Value>, CallError> {
-    let (filter, snapshot) = (filter.map_err(malformed)?, app.gateway.watcher.snapshot.load());
-    let (typed, _) = slash::split(&filter.q);
-    let mut found: Vec<_> = Commands::of(&snapshot).starting_with(&typed, &caller).collect();
-    found.dedup_by(|a, b| a.name == b.name);
-    Ok(Json(
-        json!({"commands": Vec::from_iter(filter.page(&found).map(|command| command.completion())), "total": found.len()}),
-    ))
 }
 
 /// The body is the line itself, or JSON that holds it.

@@ -15,7 +15,8 @@ use serde_json::Value;
 use skillquay_catalog::pages;
 use skillquay_registry::{Entry, Store, api};
 
-use super::{App, Authenticated, Shared, browse, malformed};
+use super::browse::Listing;
+use super::{App, Authenticated, Shared, malformed};
 use crate::snapshot::Family;
 use crate::{CallError, ErrorCode};
 
@@ -34,20 +35,13 @@ pub(super) fn routes() -> Router<Arc<App>> {
     })
 }
 
-async fn list(State(app): Shared, Authenticated(caller): Authenticated) -> Result<Response, CallError> {
-    browse::aside(&app, move |snapshot| {
-        let card = |family: &Arc<Family>| {
-            let served = family.current();
-            let page = format!(
-                "{}/{}",
-                pages::PAGE_FOLDER,
-                utf8_percent_encode(&served.spec().name, NON_ALPHANUMERIC)
-            );
-            pages::card(served.spec(), served.version(), &page)
-        };
-        Json(pages::list(snapshot.visible_to(&caller).map(card).collect(), None))
-    })
-    .await
+async fn list(request: Listing) -> Response {
+    let card = |family: &Arc<Family>| {
+        let served = family.current();
+        let name = utf8_percent_encode(&served.spec().name, NON_ALPHANUMERIC);
+        pages::card(served.spec(), served.version(), &format!("{}/{name}", pages::PAGE_FOLDER))
+    };
+    request.json(|| pages::list(request.snapshot.visible_to(&request.caller).map(card).collect(), None)).await
 }
 
 async fn page(

@@ -20,6 +20,7 @@ use skillquay_registry::wire;
 use tokio::sync::watch;
 
 use crate::access::Caller;
+use crate::aside::aside;
 use crate::control::Hash;
 use crate::error::excerpt;
 use crate::gateway::Gateway;
@@ -55,7 +56,7 @@ pub(crate) fn routes(
     });
     Router::new()
         .route("/skills/{name}/execute", post(calls::execute))
-        .route("/commands", get(calls::completions).post(calls::command))
+        .route("/commands", get(browse::completions).post(calls::command))
         .route("/skills", get(browse::list))
         .route("/skills/{name}", get(browse::show))
         .route("/skills/{name}/files/{*path}", get(browse::file))
@@ -131,7 +132,7 @@ async fn metrics(State(app): Shared, Authenticated(caller): Authenticated) -> Re
         ));
     }
     let kind = [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")];
-    Ok((kind, metrics::render(&app.gateway.watcher)).into_response())
+    Ok((kind, aside(|| metrics::render(&app.gateway.watcher))).into_response())
 }
 
 fn no_route(request: &Request) -> CallError {

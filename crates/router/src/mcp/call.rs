@@ -43,12 +43,11 @@ pub(super) async fn call(
     let mut result = server.gateway.call(&target, body.clone(), &call).await;
     if let Some(token) = result.as_ref().err().and_then(|error| error.confirmation.clone())
         && can_ask_user(context)
+        // Over HTTP there is no session in which the answer to a request of ours could arrive.
+        && (is_current(context) || server.owner.is_some())
     {
         let question = question(&target, &input)?;
-        if context
-            .protocol_version()
-            .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
-        {
+        if is_current(context) {
             let questions = [(QUESTION_KEY.to_owned(), InputRequest::Elicitation(question))];
             return Ok(InputRequiredResult::new(Some(questions.into()), Some(token)).into());
         }
@@ -88,6 +87,12 @@ async fn find(server: &Server, name: &str, call: &Call) -> Result<Target, ErrorD
     let skill = server.gateway.find(name, &call.caller).await;
     // The search may have loaded a newer revision.
     skill.or_else(|error| tool().ok_or_else(|| ErrorData::invalid_params(error.message, None)))
+}
+
+fn is_current(context: &Context) -> bool {
+    context
+        .protocol_version()
+        .is_some_and(|version| version.as_str() >= ProtocolVersion::V_2026_07_28.as_str())
 }
 
 fn can_ask_user(context: &Context) -> bool {

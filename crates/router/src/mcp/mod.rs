@@ -22,6 +22,7 @@ pub(crate) use self::skills::ManifestCache;
 pub(crate) use self::tools::Tools;
 pub(crate) use self::transport::{Http, serve_stdio};
 use crate::access::Caller;
+use crate::aside::aside;
 use crate::gateway::{Call, Gateway};
 use crate::snapshot::Snapshot;
 
@@ -52,8 +53,7 @@ impl Server {
 
     /// What a listing shows, and to whom.
     async fn view(&self, context: &Context) -> Result<(Arc<Snapshot>, Arc<Caller>), ErrorData> {
-        self.gateway.watcher.catch_up().await;
-        Ok((self.gateway.watcher.snapshot.load_full(), self.call_of(context)?.caller))
+        Ok((self.gateway.watcher.latest().await, self.call_of(context)?.caller))
     }
 }
 
@@ -92,11 +92,7 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         let (snapshot, caller) = self.view(&context).await?;
-        let (tools, next_cursor) = page(Tools::of(&snapshot).visible_to(&caller), request)?;
-        Ok(ListToolsResult {
-            next_cursor,
-            ..ListToolsResult::with_all_items(tools.into_iter().cloned().collect())
-        })
+        aside(|| Tools::of(&snapshot).list(&caller, request))
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use base64::Engine;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rmcp::ErrorData;
 use rmcp::model::{
     GetPromptResult, Prompt, PromptMessage, ReadResourceResult, Resource, ResourceContents, Role, SKILL_MD,
@@ -13,13 +14,13 @@ use rmcp::model::{
 };
 use skillquay_model::{File, paths, sha256_hex};
 use skillquay_repo::markdown;
-use url::form_urlencoded;
 
 use crate::access::Caller;
 use crate::error::excerpt;
 use crate::snapshot::{Served, Snapshot};
 
 const SCHEME: &str = "skill://";
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'*').remove(b'-').remove(b'.').remove(b'_');
 const MARKDOWN: &str = "text/markdown";
 /// The extension's limits for one skill.
 const MAX_FILES: usize = 512;
@@ -86,11 +87,13 @@ pub(super) async fn read(
     let (served, path) = locate(snapshot, caller, uri).ok_or_else(unknown)?;
     let files = files(served).await?;
     let other_name = manifest(served).await?.map(Skill::name).filter(|name| *name != served.spec().name);
-    let path = other_name.and_then(|name| paths::within(name, &path)).unwrap_or(&path);
-    let file = files.iter().find(|file| file.path == path).ok_or_else(unknown)?;
+    // The skill may also have a folder of that name.
+    let mut readings =
+        other_name.and_then(|name| paths::within(name, &path)).into_iter().chain([path.as_str()]);
+    let file = readings.find_map(|path| files.iter().find(|file| file.path == path)).ok_or_else(unknown)?;
     // The bytes must match the manifest's digest, so a byte-order mark stays.
     let contents = match std::str::from_utf8(file.bytes()) {
-        Ok(text) if paths::extension(path).eq_ignore_ascii_case("md") => {
+        Ok(text) if paths::extension(&file.path).eq_ignore_ascii_case("md") => {
             ResourceContents::text(text, uri).with_mime_type(MARKDOWN)
         }
         Ok(text) => ResourceContents::text(text, uri).with_mime_type("text/plain"),
@@ -139,16 +142,13 @@ fn describe(name: &str, files: &[File]) -> Option<Skill> {
 }
 
 fn uri(folders: &[&str], path: &str) -> String {
-    let encode =
-        |part: &str| form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>().replace('+', "%20");
+    let encode = |part| utf8_percent_encode(part, RESERVED).to_string();
     format!(
         "{SCHEME}{}",
-        folders.iter().copied().chain(path.split('/')).map(encode).collect::<Vec<_>>().join("/")
+        Vec::from_iter(folders.iter().copied().chain(path.split('/')).map(encode)).join("/")
     )
 }
 
-/// The decoder is for forms, so the three characters that mean something there are escaped first.
 fn decode(text: &str) -> String {
-    let text = text.replace('+', "%2B").replace('&', "%26").replace('=', "%3D");
-    form_urlencoded::parse(text.as_bytes()).map(|(decoded, _)| decoded).collect()
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }

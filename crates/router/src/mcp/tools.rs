@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::ErrorData;
+use rmcp::model::{JsonObject, ListToolsResult, PaginatedRequestParams, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 use skillquay_model::Spec;
 
+use super::page;
 use crate::access::Caller;
+use crate::aside::made_aside;
 use crate::snapshot::{Snapshot, Target};
 
 /// By the tool's name.
@@ -22,7 +25,7 @@ struct Slot {
 
 impl Tools {
     pub(super) fn of(snapshot: &Snapshot) -> &Self {
-        snapshot.tools.get_or_init(|| {
+        made_aside(&snapshot.tools, || {
             let all = snapshot.families.values().map(Target::current);
             let targets: Vec<_> = all.filter(|target| target.served.spec().can_execute()).collect();
             let names: Vec<_> = targets.iter().map(|target| target.served.spec().name.as_str()).collect();
@@ -50,9 +53,18 @@ impl Tools {
         definition.get_or_init(|| define(name, target.served.spec())).as_ref()
     }
 
-    pub(super) fn visible_to<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = (&'a str, &'a Tool)> {
+    pub(super) fn list(
+        &self,
+        caller: &Caller,
+        request: Option<PaginatedRequestParams>,
+    ) -> Result<ListToolsResult, ErrorData> {
         let allowed = self.0.iter().filter(|(_, slot)| caller.may_use(slot.target.served.spec()));
-        allowed.filter_map(|(name, _)| Some((name.as_str(), self.definition(name)?)))
+        let tools = allowed.filter_map(|(name, _)| Some((name.as_str(), self.definition(name)?)));
+        let (tools, next_cursor) = page(tools, request)?;
+        Ok(ListToolsResult {
+            next_cursor,
+            ..ListToolsResult::with_all_items(tools.into_iter().cloned().collect())
+        })
     }
 }
 

@@ -19,7 +19,7 @@ use url::Url;
 
 use super::{Server, shortcut};
 use crate::access::Caller;
-use crate::engine::MAX_BODY_BYTES;
+use crate::executable::MAX_BODY_BYTES;
 use crate::gateway::{Call, Gateway};
 use crate::http::headers::JSON;
 use crate::{CallError, ErrorCode};

@@ -6,6 +6,7 @@ use skillquay_model::{Spec, Trigger};
 
 use super::{Parameter, Syntax};
 use crate::access::Caller;
+use crate::aside::{aside, made_aside};
 use crate::error::excerpt;
 use crate::snapshot::{Snapshot, Target};
 use crate::{CallError, ErrorCode};
@@ -15,7 +16,7 @@ pub(crate) struct Commands(Vec<Command>);
 
 impl Commands {
     pub(crate) fn of(snapshot: &Snapshot) -> &Self {
-        snapshot.commands.get_or_init(|| {
+        made_aside(&snapshot.commands, || {
             let mut commands: Vec<_> =
                 snapshot.families.values().map(Target::current).flat_map(offered_by).collect();
             commands.sort_by(|a, b| (&a.name, a.trigger.is_none()).cmp(&(&b.name, b.trigger.is_none())));
@@ -29,18 +30,17 @@ impl Commands {
         found.filter(|command| caller.may_use(command.spec()))
     }
 
-    pub(crate) fn find(&self, name: &str, caller: &Caller) -> Result<&Command, CallError> {
-        self.starting_with(name, caller).next().filter(|command| command.name == name).ok_or_else(|| {
-            let hint = near_miss(name, self.starting_with("", caller).map(|command| command.name.as_str()))
-                .map_or_else(
-                    || "`GET /commands` lists them".to_owned(),
-                    |meant| format!("did you mean `{meant}`?"),
-                );
-            CallError::new(
-                ErrorCode::NotFound,
-                format!("there is no command `{}`; {hint}", excerpt(name, 80)),
-            )
-        })
+    pub(crate) fn find(&self, name: &str, caller: &Caller) -> Option<&Command> {
+        self.starting_with(name, caller).next().filter(|command| command.name == name)
+    }
+
+    pub(crate) fn not_found(&self, name: &str, caller: &Caller) -> CallError {
+        let known = self.starting_with("", caller).map(|command| command.name.as_str());
+        let hint = match aside(|| near_miss(name, known)) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => "`GET /commands` lists them".to_owned(),
+        };
+        CallError::new(ErrorCode::NotFound, format!("there is no command `{}`; {hint}", excerpt(name, 80)))
     }
 }
 

@@ -66,3 +66,42 @@ fn any_text_is_read_without_a_panic_and_survives_quoting() {
         assert_eq!(parse(&quoted), Ok(json!({ "city": text })));
     }
 }
+
+/// Its references may form cycles, and its keywords may hold values of the wrong kind.
+fn random_schema(random: &mut fastrand::Rng, depth: usize) -> Value {
+    let leaves = [
+        json!(true),
+        json!(7),
+        json!({"$ref": "#"}),
+        json!({"$ref": "#/properties/a"}),
+        json!({"enum": ["x", 1]}),
+    ];
+    if depth == 0 {
+        return leaves[random.usize(..leaves.len())].clone();
+    }
+    let [one, other] = [(); 2].map(|()| random_schema(random, depth - 1));
+    let kind = ["string", "integer", "boolean", "array", "天"][random.usize(..5)];
+    match random.u8(..4) {
+        0 => json!({"type": kind, "items": one}),
+        1 => json!({"anyOf": [one, other]}),
+        2 => json!({"type": [kind], "required": one, "properties": other, "allOf": one}),
+        _ => json!({"properties": {"a": one, "b": other}, "required": ["b", "c"]}),
+    }
+}
+
+#[test]
+fn a_line_sets_only_parameters_whatever_the_schema() {
+    let pieces = ["a=", "b＝", " ", " ", "x", "1", ",", "yes", "[1]", "'", "null", "天"];
+    let (mut random, mut filled) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..3000 {
+        let schema = random_schema(&mut random, 3);
+        let order = ["b", "absent", "a", "a"].map(String::from);
+        let syntax = Syntax::new(&schema, &order[..random.usize(..=4)]);
+        let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        for (name, _) in syntax.parse(&text).iter().filter_map(Value::as_object).flatten() {
+            assert!(syntax.parameters.iter().any(|parameter| parameter.name == name), "{text}: {schema}");
+            filled += 1;
+        }
+    }
+    assert!(filled > 300, "only {filled} parameters were filled");
+}

@@ -21,7 +21,7 @@ use crate::process::checked;
 
 /// Where the C library looks for a name server when it cannot read `/etc/resolv.conf`.
 const NAME_SERVER: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 53);
-/// Each pending connection or lookup holds one of the router's descriptors.
+/// Each pending connection or lookup holds one of the router's descriptors, so further ones wait their turn.
 const MOST_PENDING: usize = 32;
 
 /// Runs until every process of the worker's group has ended.
@@ -32,9 +32,10 @@ pub async fn run(listener: Listener, group: u32, hosts: Arc<Hosts>) {
         while pending.try_join_next().is_some() {}
         if i64::from(call.data.nr) != libc::SYS_connect {
             listener.answer(&call, signal(call.data.args[0] as i32, group));
-        } else if pending.len() >= MOST_PENDING {
-            listener.answer(&call, Answer::Fail(libc::ENOBUFS));
         } else {
+            if pending.len() >= MOST_PENDING {
+                pending.join_next().await;
+            }
             let (listener, hosts) = (Arc::clone(&listener), Arc::clone(&hosts));
             pending.spawn(async move {
                 if let Err(error) = connect(&listener, &call, &hosts).await {

@@ -13,15 +13,16 @@ use skillquay_model::Failure;
 /// Hiding a value such as `1` or `eu` would garble messages and protect nothing.
 const SHORTEST_HIDDEN: usize = 4;
 
-#[derive(Clone, Default)]
-pub(crate) struct Secrets {
-    pub(crate) values: BTreeMap<String, String>,
+/// There is no `Debug`, since it would print them.
+#[derive(Default)]
+pub struct Secrets {
+    pub values: BTreeMap<String, String>,
     /// Each spelling of a value and what replaces it, longest first.
     masks: Vec<(String, String)>,
 }
 
 impl Secrets {
-    pub(crate) fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path) -> Result<Self> {
         let text = std::fs::read_to_string(path).map_err(|error| {
             Failure::new(
                 format!("cannot read `{}`: {error}", path.display()),
@@ -35,7 +36,7 @@ impl Secrets {
     }
 
     /// The error is the number of the first line that cannot be read.
-    pub(crate) fn parse(text: &str) -> Result<Self, usize> {
+    fn parse(text: &str) -> Result<Self, usize> {
         let mut values = BTreeMap::new();
         let mut lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
         while let Some((line, number)) = lines.next() {
@@ -59,18 +60,20 @@ impl Secrets {
         }
         let mut masks: Vec<_> = values
             .iter()
-            .filter(|(_, value)| value.trim().len() >= SHORTEST_HIDDEN)
+            // What a handler prints is read line by line, so each line of a value is hidden by itself too.
             .flat_map(|(name, value)| {
-                spellings(value.trim()).map(move |spelling| (spelling, format!("${{{name}}}")))
+                value.lines().chain([value.as_str()]).map(move |part| (name, part.trim()))
             })
+            .filter(|(_, part)| part.len() >= SHORTEST_HIDDEN)
+            .flat_map(|(name, part)| spellings(part).map(move |spelling| (spelling, format!("${{{name}}}"))))
             .collect();
-        masks.sort_by_key(|(spelling, _)| Reverse(spelling.len()));
+        masks.sort_by_cached_key(|(spelling, _)| (Reverse(spelling.len()), spelling.clone()));
         masks.dedup();
         Ok(Self { values, masks })
     }
 
     /// Replaces each value in `text` by `${NAME}`. Do this before shortening a text, not after.
-    pub(crate) fn redact(&self, text: &str) -> String {
+    pub fn redact(&self, text: &str) -> String {
         self.masks.iter().fold(text.to_owned(), |text, (spelling, mask)| text.replace(spelling, mask))
     }
 }
@@ -132,8 +135,8 @@ mod tests {
 
     #[test]
     fn every_spelling_is_hidden() {
-        let secrets = Secrets::parse("KEY='a\"b/c'\nLONGER='a\"b/c-d'\nN=1").unwrap();
-        let said = r#"1 a"b/c a\"b/c a%22b%2Fc YSJiL2M= a"b/c-d"#;
-        assert_eq!(secrets.redact(said), "1 ${KEY} ${KEY} ${KEY} ${KEY} ${LONGER}");
+        let secrets = Secrets::parse("KEY='a\"b/c'\nLONGER='a\"b/c-d'\nN=1\nPEM='first\nsecond'").unwrap();
+        let said = r#"1 a"b/c a\"b/c a%22b%2Fc YSJiL2M= a"b/c-d second"#;
+        assert_eq!(secrets.redact(said), "1 ${KEY} ${KEY} ${KEY} ${KEY} ${LONGER} ${PEM}");
     }
 }
