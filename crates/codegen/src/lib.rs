@@ -1,7 +1,8 @@
 //! Typed SDKs and tool lists from skill contracts.
 //!
 //! `lower` turns each schema into the named types of `types`, `sdks` spells those in each language,
-//! `render` runs the templates, and `output` compares the result with what is on disk.
+//! `render` runs the templates, and `output` compares the result with what is on disk. `packages` takes
+//! each skill through those steps. `exports` writes the documents that need no types.
 
 mod api;
 mod exports;

@@ -2,15 +2,15 @@
 //! it would cost more than a whole run of `check`, and because its own errors name no remedy.
 
 use regex_syntax::hir::{Hir, HirKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 use skillquay_model::paths;
 use skillquay_model::text::near_miss;
 
-use crate::Validator;
 use crate::kinds::Kinds;
 use crate::walk::{Holds, entries, holds, list, locate, walk};
 use crate::words::{code, quote};
+use crate::{Validator, chains};
 
 const TYPES: [&str; 7] = ["string", "number", "integer", "boolean", "object", "array", "null"];
 /// A pattern of up to this many states, with repetitions written out, is sure to compile.
@@ -25,7 +25,7 @@ pub fn faults(schema: &Value) -> Vec<(String, String)> {
             checker.keyword(keyword, value, &|| format!("{pointer}/{keyword}"));
         }
     });
-    checker.loops();
+    checker.faults.extend(chains::fault(&checker.references));
     checker.faults
 }
 
@@ -123,41 +123,6 @@ impl Checker<'_> {
             None => "points to nothing",
         };
         self.faults.push((pointer, format!("the reference {} {fault}", code(reference))));
-    }
-
-    /// Reports a reference that leads back to itself without stepping into a property or an item.
-    fn loops(&mut self) {
-        let mut edges: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        for (pointer, target) in &self.references {
-            let mut owner = pointer.rsplit_once('/').map(|(owner, _)| owner);
-            while let Some(from) = owner {
-                edges.entry(from).or_default().push(target);
-                owner = in_place_parent(from);
-            }
-        }
-        let (mut open, mut done) = (FxHashSet::default(), FxHashSet::default());
-        let mut stack: Vec<_> = self.references.iter().map(|(_, target)| (target.as_str(), false)).collect();
-        while let Some((node, is_leaving)) = stack.pop() {
-            if is_leaving {
-                done.insert(node);
-            } else if open.insert(node) {
-                stack.push((node, true));
-                stack.extend(edges.get(node).into_iter().flatten().map(|next| (*next, false)));
-            } else if !done.contains(node) {
-                let message = "this schema is defined as itself, through `$ref`";
-                return self.faults.push((node.to_owned(), message.to_owned()));
-            }
-        }
-    }
-}
-
-/// The schema that applies the one at `pointer` to its own value.
-fn in_place_parent(pointer: &str) -> Option<&str> {
-    let (parent, step) = pointer.rsplit_once('/')?;
-    match parent.rsplit_once('/') {
-        Some((owner, "allOf" | "anyOf" | "oneOf")) if step.parse::<usize>().is_ok() => Some(owner),
-        Some((_, "properties" | "patternProperties" | "$defs" | "definitions")) => None,
-        _ => matches!(step, "not" | "if" | "then" | "else").then_some(parent),
     }
 }
 

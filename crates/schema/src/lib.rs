@@ -1,6 +1,7 @@
 //! JSON Schema in one normal form: validating values, finding faults, comparing two versions,
 //! and making example values. Nothing here does I/O.
 
+mod chains;
 mod compare;
 mod example;
 mod explain;

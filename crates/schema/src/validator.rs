@@ -3,7 +3,7 @@
 use jsonschema::{Draft, PatternOptions};
 use serde_json::Value;
 
-use crate::{explain, normalize};
+use crate::{chains, explain, normalize};
 
 /// Only patterns with look-around or back-references backtrack; the others run in linear time.
 const BACKTRACK_LIMIT: usize = 100_000;
@@ -18,6 +18,9 @@ pub struct Validator {
 impl Validator {
     pub fn new(schema: &Value) -> Result<Self, String> {
         let schema = normalize(schema);
+        if let Some(reason) = chains::overflow(&schema) {
+            return Err(reason);
+        }
         let compiled = jsonschema::options()
             .offline()
             .with_draft(Draft::Draft202012)

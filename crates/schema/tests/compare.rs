@@ -1,6 +1,6 @@
 use serde_json::{Map, Value, json};
 use skillquay_model::{Bump, Change, Side};
-use skillquay_schema::compare;
+use skillquay_schema::{Validator, compare, faults};
 
 fn verdict(changes: &[Change]) -> &'static str {
     match changes.iter().map(|change| change.bump).max().unwrap_or_default() {
@@ -89,20 +89,25 @@ fn definitions_that_double_at_each_level_are_decided() {
 
 #[test]
 fn long_chains_of_references_end_and_hide_no_break() {
-    let links: [fn(Value) -> Value; 5] = [
+    let links: [fn(Value) -> Value; 6] = [
         |next| next,
+        |next| json!({"not": {"not": next}}),
+        |next| json!({"allOf": [next, next], "unevaluatedProperties": false}),
         |next| json!({"items": next}),
         |next| json!({"properties": {"next": next}, "required": ["next"]}),
-        |next| json!({"anyOf": [next, {"type": "null"}]}),
-        |next| json!({"not": {"not": next}}),
+        |next| json!({"properties": {"next": {"allOf": [next], "unevaluatedProperties": false}}}),
     ];
-    for link in links {
-        let with = |leaf: &str| {
+    for (index, link) in links.into_iter().enumerate() {
+        let with = |length: usize, leaf: &str| {
             let level = |it: usize| (format!("d{it}"), link(json!({"$ref": format!("#/$defs/d{}", it + 1)})));
-            let last = ("d3000".to_owned(), json!({"type": leaf}));
-            json!({"$ref": "#/$defs/d0", "$defs": (0..3000).map(level).chain([last]).collect::<Map<_, _>>()})
+            let last = (format!("d{length}"), json!({"type": leaf}));
+            json!({"$ref": "#/$defs/d0", "$defs": (0..length).map(level).chain([last]).collect::<Map<_, _>>()})
         };
-        assert!(compare(Side::Input, &with("number"), &with("integer"))[0].breaking);
+        assert!(compare(Side::Input, &with(200, "number"), &with(200, "integer"))[0].breaking);
+        assert!(Validator::new(&with(127, "number")).is_ok());
+        // The first three stay at one value, and the validator would follow them on the stack.
+        let long = with(3000, "number");
+        assert_eq!([Validator::new(&long).is_ok(), faults(&long).is_empty()], [index >= 3; 2]);
     }
 }
 
