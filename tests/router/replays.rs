@@ -33,6 +33,8 @@ fn a_key_belongs_to_one_caller_skill_and_input() {
         order(&server, "k", &json!({"item": "ink"})).fails(400, "validation_error").contains("another input")
     );
 
+    assert_eq!(Reply::of(server.request("order", &input).header("Idempotency-Key", "k")).ok()["call"], 1);
+
     let keyed = |skill| server.request(skill, &input).header("X-Idempotency-Key", "k");
     assert_eq!(Reply::of(keyed("refund")).ok()["call"], 2);
     assert_eq!(Reply::of(keyed("order").header("X-Skill-Key", key(&scratch, &["other"]))).ok()["call"], 3);

@@ -16,6 +16,7 @@ pub(crate) const CONTEXT: HeaderName = HeaderName::from_static("x-agent-context"
 pub(crate) const FALLBACK: HeaderName = HeaderName::from_static("x-skill-fallback");
 pub(crate) const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("x-idempotency-key");
 pub(crate) const KEY: HeaderName = HeaderName::from_static("x-skill-key");
+const PLAIN_IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 pub(crate) const REPLAYED: HeaderName = HeaderName::from_static("x-idempotent-replay");
 pub(crate) const SKILL_ID: HeaderName = HeaderName::from_static("x-agent-skill-id");
 pub(crate) const TIME_ZONE: HeaderName = HeaderName::from_static("x-agent-timezone");
@@ -36,7 +37,7 @@ pub(super) fn read_call(caller: Arc<Caller>, headers: &HeaderMap) -> Result<Call
         caller,
         trace_id: read(TRACE_ID)?.unwrap_or_else(new_trace_id),
         time_zone: read(TIME_ZONE)?.map(time_zone).transpose()?,
-        idempotency_key: read(IDEMPOTENCY_KEY)?,
+        idempotency_key: read(IDEMPOTENCY_KEY)?.or(read(PLAIN_IDEMPOTENCY_KEY)?),
         confirmation: read(CONFIRM)?,
     })
 }
