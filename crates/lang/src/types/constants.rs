@@ -1,4 +1,4 @@
-//! Arithmetic on the constants that bounds and defaults are made of.
+//! Operations on the constants that bounds and defaults are made of.
 
 use serde_json::Value;
 
@@ -11,6 +11,9 @@ pub const MAX_LENGTH: usize = 20_000;
 pub fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
     if let (Value::String(left), "+", Value::String(right)) = (left, operator, right) {
         return text([left.as_str(), right].concat());
+    }
+    if matches!(operator, "==" | "!=") {
+        return Some(((left == right) == (operator == "==")).into());
     }
     let whole = |value: &Value| value.as_number()?.as_i128();
     let exact = whole(left).zip(whole(right)).and_then(|(left, right)| match operator {
@@ -38,8 +41,32 @@ pub fn apply(operator: &str, left: &Value, right: &Value) -> Option<Value> {
         "/" => left / right,
         "//" => (left / right).floor(),
         "**" => left.powf(right),
+        "<" => return Some((left < right).into()),
+        "<=" => return Some((left <= right).into()),
+        ">" => return Some((left > right).into()),
+        ">=" => return Some((left >= right).into()),
         _ => return None,
     })
+}
+
+pub fn is_truthy(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Bool(flag) => *flag,
+        Value::Number(number) => number.as_f64() != Some(0.0),
+        Value::String(text) => !text.is_empty(),
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(entries) => !entries.is_empty(),
+    }
+}
+
+/// The part of a list between two indexes. A negative one counts from the end.
+pub fn slice<T>(items: &[T], start: Option<i64>, end: Option<i64>) -> &[T] {
+    let position = |index: i64| {
+        let distance = usize::try_from(index.unsigned_abs()).unwrap_or(usize::MAX);
+        if index < 0 { items.len().saturating_sub(distance) } else { distance.min(items.len()) }
+    };
+    items.get(start.map_or(0, position)..end.map_or(items.len(), position)).unwrap_or_default()
 }
 
 pub fn negate(value: &Value) -> Option<Value> {

@@ -120,7 +120,7 @@ fn input_type<'a>(lowering: &impl Lowering<'a>, receivers: Vec<Receiver>) -> (Ty
                     object.properties.extend(rest.properties.iter().cloned());
                     object.others = rest.others.clone();
                 } else {
-                    object.others = Others::Typed { key: Kind::String.into(), value: rest };
+                    object.others = Others::of(rest);
                 }
                 Parameter::Rest
             }

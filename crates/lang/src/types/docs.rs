@@ -110,13 +110,18 @@ impl Docs {
     }
 }
 
+/// Python and JavaScript also end a line at a lone carriage return.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 /// The lines of a comment without their common indentation, in which the first line has no part.
 pub fn dedented(text: &str) -> Vec<&str> {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let margin = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
+    let margin = lines(text).skip(1).filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
     let strip =
         |(index, line): (usize, &'_ str)| indent(line).min(if index == 0 { usize::MAX } else { margin });
-    text.lines().enumerate().map(|(index, line)| line[strip((index, line))..].trim_end()).collect()
+    lines(text).enumerate().map(|(index, line)| line[strip((index, line))..].trim_end()).collect()
 }
 
 fn is_rule(line: &str) -> bool {
@@ -169,6 +174,7 @@ mod tests {
             "Forecast.\n\n  Args:\n    days (int): How\n      many.\n\n  Returns:\n    A line.\n  Raises:\n    E: no\n",
             "Forecast.\r\n\r\nParameters\r\n---\r\ndays, weeks : int\r\n  How many.\r\n\r\nReturns\r\n---\r\nstr\r\n  A line.",
             "Forecast.\n\n:param int days: How\n    many.\n:type days: int\n:returns: A line.\n:rtype: str",
+            "Forecast.\r\r  Args:\r    days: How many.\r  Returns:\r    A line.\r",
             " Forecast.\n\n # Arguments\n\n * `days` - How many.\n\n # Returns\n A line.\n # Errors\n None.",
         ] {
             let docs = Docs::parse(text);

@@ -236,6 +236,13 @@ impl Type {
     }
 }
 
+impl Others {
+    /// Any name is allowed, with a value of this type.
+    pub fn of(value: Type) -> Self {
+        Self::Typed { key: Kind::String.into(), value }
+    }
+}
+
 impl Property {
     pub fn new(name: impl Into<String>, value: Type) -> Self {
         Self { name: name.into(), value, optional: false, origin: None }

@@ -241,3 +241,14 @@ fn a_syntax_error_leaves_no_usable_contract() {
     let analysis = analyse(&[("a.py", "def execute(a: int, b: ): ...")]);
     assert_eq!((analysis.signature.unwrap().unresolved.len(), analysis.type_findings.len()), (2, 0));
 }
+
+#[test]
+fn a_module_may_import_a_sibling_from_the_package_that_stars_it() {
+    let signature = signature(&[
+        ("a.py", "from models import Size\ndef execute() -> Size: ..."),
+        ("models/__init__.py", "from .sizes import *"),
+        ("models/sizes.py", "from typing import Literal\nfrom . import limits\nSize = Literal[limits.MOST]"),
+        ("models/limits.py", "MOST = 2"),
+    ]);
+    assert_eq!(signature.output, json!({ "type": "integer", "const": 2 }));
+}

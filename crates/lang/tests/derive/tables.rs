@@ -51,7 +51,11 @@ fn fault(file: &str, text: &str, is_input: bool, expected: &str) -> Option<Strin
 
 #[test]
 fn python() {
-    for table in [include_str!("tables/python.txt"), include_str!("tables/python-generics.txt")] {
+    for table in [
+        include_str!("tables/python.txt"),
+        include_str!("tables/python-computed.txt"),
+        include_str!("tables/python-generics.txt"),
+    ] {
         run(table, "handler.py", "def execute(value: TYPE, other=0): ...", "def execute() -> TYPE: ...");
     }
 }

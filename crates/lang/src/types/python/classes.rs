@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use ruff_python_ast::{Decorator, Expr, Identifier, Stmt, StmtAnnAssign, StmtClassDef, StmtFunctionDef};
-use serde_json::Value;
 
 use super::config::Config;
 use super::fields::Field;
@@ -54,6 +53,9 @@ impl<'a> Python<'a> {
             return bases.last().cloned().or_else(|| lineage.classes.last().map(plain_class)).unwrap_or(this);
         };
         let config = self.config(&lineage);
+        if let Some(fault) = config.fault() {
+            return fault;
+        }
         for (scope, _) in &mut lineage.classes {
             scope.variables.push(("Self", this.clone()));
             scope.string_bounds = self.string_bounds(&config);
@@ -114,17 +116,6 @@ impl<'a> Python<'a> {
                 Some("dataclass" | "define" | "frozen" | "mutable" | "s")
             )
         })
-    }
-
-    pub(super) fn others(&self, config: &Config<'a, '_>) -> Others {
-        let typed = |value| Others::Typed { key: Kind::String.into(), value };
-        match (self.extra(config).as_deref(), config.get("extra_items")) {
-            (_, Some((scope, items))) => typed(self.lower(scope, items)),
-            (Some("forbid"), _) => Others::Refused,
-            (Some("allow"), _) => typed(Kind::Any.into()),
-            _ if self.setting(config, "closed") == Some(Value::Bool(true)) => Others::Refused,
-            _ => Others::Ignored,
-        }
     }
 
     fn gather_fields(&self, scope: &Scope<'a>, class: &'a StmtClassDef, draft: &mut Draft<'a>) {

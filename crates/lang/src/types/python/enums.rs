@@ -3,8 +3,9 @@
 use ruff_python_ast::{Expr, ExprCall, Stmt, StmtFunctionDef};
 use serde_json::Value;
 
+use super::functions::Function;
 use super::lineage::Lineage;
-use super::names::assignments;
+use super::namespace::assignments;
 use super::{Python, Scope, docs_of, docstring};
 use crate::types::docs::Docs;
 use crate::types::model::{Kind, Origin, Type, plain_text};
@@ -46,7 +47,7 @@ impl<'a> Python<'a> {
                     _ => self.constant(&scope, stored_part(lineage, expr)),
                 };
                 let value = value.map(|value| if is_text { plain_text(&value).into() } else { value });
-                scope.locals.extend(value.clone().map(|value| (name.into(), value.into())));
+                scope.locals.extend(value.clone().map(|value| (name.into(), Some(value.into()))));
                 let below = docstring(class.body.get(index + 1)).and_then(|text| Docs::parse(text).summary);
                 members.push(Member {
                     name,
@@ -62,11 +63,8 @@ impl<'a> Python<'a> {
     /// The value of `auto()`.
     fn automatic(&self, lineage: &Lineage<'a>, name: &str, earlier: &[Member<'a>]) -> Option<Value> {
         if let Some((scope, generator)) = method(lineage, "_generate_next_value_") {
-            return self.run(
-                scope,
-                generator,
-                vec![name.into(), 1.into(), earlier.len().into(), Value::Null],
-            );
+            let arguments = vec![name.into(), 1.into(), earlier.len().into(), Value::Null];
+            return self.run(&Function::new(scope.clone(), generator), arguments);
         }
         if lineage.has("StrEnum") {
             return Some(name.to_lowercase().into());

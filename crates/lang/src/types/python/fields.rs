@@ -1,17 +1,16 @@
-//! Reads what a field or a parameter says beyond its type: `Annotated`, `Field(...)`, defaults.
+//! Reads a field or a parameter: its type, the qualifiers around that, and its default.
 
-use std::rc::Rc;
-
+use ruff_python_ast::helpers::any_over_body;
 use ruff_python_ast::{Expr, ExprCall, Identifier};
-use serde_json::Value;
 
 use super::names::Symbol;
-use super::{Python, Scope, subscripted};
+use super::options::constraint_keyword;
+use super::{Python, Scope, spelling, subscripted};
 use crate::types::definitions::Lowering;
-use crate::types::keywords::{MAX_SIZE, MIN_SIZE};
 use crate::types::model::{Kind, Property, Type};
-use crate::types::{docs, patterns};
 
+/// The functions of pydantic, dataclasses and attrs that declare a field.
+const DECLARERS: [&str; 5] = ["Field", "FieldInfo", "field", "ib", "attrib"];
 /// What wraps a type to say something about the field that has it.
 pub(super) const QUALIFIERS: [&str; 8] =
     ["Annotated", "Required", "NotRequired", "ReadOnly", "Final", "ClassVar", "InitVar", "KW_ONLY"];
@@ -24,9 +23,9 @@ pub(super) struct Field {
     pub is_final: bool,
     /// Whether it is no part of the JSON on this side.
     pub is_hidden: bool,
-    alias: Option<String>,
+    pub alias: Option<String>,
     /// The alias for this side alone.
-    side_alias: Option<String>,
+    pub side_alias: Option<String>,
 }
 
 impl Field {
@@ -49,7 +48,7 @@ impl Field {
         }
     }
 
-    fn update(&mut self, change: impl FnOnce(Type) -> Type) {
+    pub(super) fn update(&mut self, change: impl FnOnce(Type) -> Type) {
         self.value = change(std::mem::replace(&mut self.value, Kind::Any.into()));
     }
 }
@@ -89,15 +88,35 @@ impl<'a> Python<'a> {
         field
     }
 
-    /// Whether a call is `Field(...)` or one of its kin, or a helper that returns one.
+    /// Whether a call is `Field(...)` or one of its kin, or comes down to one.
     fn makes_field(&self, scope: &Scope<'a>, call: &ExprCall) -> bool {
-        let is_field = |scope: &Scope<'a>, call: &ExprCall| {
-            matches!(self.library_name(scope, &call.func).as_deref(), Some("Field" | "field" | "ib"))
+        match self.library_call(scope, &call.func, self.call_arguments(scope, call)) {
+            Some((name, _)) => DECLARERS.contains(&name.as_str()),
+            None => self.may_make_field(scope, call),
+        }
+    }
+
+    /// Whether a call that cannot be followed shows signs of declaring a field. Ignoring it would lose its rules.
+    pub(super) fn may_make_field(&self, scope: &Scope<'a>, call: &ExprCall) -> bool {
+        let is_rule = |name: &str| {
+            constraint_keyword(name).is_some() || matches!(name, "default" | "default_factory" | "alias")
         };
-        is_field(scope, call)
-            || self
-                .helper(scope, call)
-                .is_some_and(|it| it.returned.as_call_expr().is_some_and(|made| is_field(&it.home, made)))
+        match self.resolve(scope, &call.func) {
+            Some(Symbol::Function(home, function)) => any_over_body(&function.body, |expr| {
+                self.library_name(&home, expr).is_some_and(|name| DECLARERS.contains(&name.as_str()))
+                    || expr.as_call_expr().is_some_and(|inner| spelling(&inner.func).ends_with("Field"))
+            }),
+            Some(Symbol::Class(..)) => false,
+            _ => {
+                spelling(&call.func).to_lowercase().ends_with("field")
+                    || call.arguments.args.iter().any(Expr::is_ellipsis_literal_expr)
+                    || call
+                        .arguments
+                        .keywords
+                        .iter()
+                        .any(|keyword| keyword.arg.as_deref().is_some_and(is_rule))
+            }
+        }
     }
 
     fn qualified(&self, scope: &Scope<'a>, expr: &Expr, field: &mut Field) -> Type {
@@ -135,178 +154,5 @@ impl<'a> Python<'a> {
 
     fn is_annotated(&self, scope: &Scope<'a>, expr: &Expr) -> bool {
         self.library_name(scope, subscripted(expr).0).as_deref() == Some("Annotated")
-    }
-
-    /// Applies a call such as `Field(gt=0)` or `MaxLen(3)`. A validator of the user's own changes nothing.
-    pub(super) fn marker(&self, scope: &Scope<'a>, call: &ExprCall, field: &mut Field) {
-        if let Some(helper) = self.helper(scope, call)
-            && let Expr::Call(made) = helper.returned
-            && self.library_name(&helper.home, &made.func).is_some()
-        {
-            match self.entered(scope, call, &helper) {
-                Some(inner) => self.marker(&inner, made, field),
-                None if self.makes_field(scope, call) => {
-                    field.value = scope.origin(call).not_constant("the arguments of this field");
-                }
-                None => {}
-            }
-            return;
-        }
-        let Some(name) = self.library_name(scope, &call.func) else { return };
-        let positional: &[&str] = match name.as_str() {
-            "Field" => &["default"],
-            "Gt" => &["gt"],
-            "Ge" => &["ge"],
-            "Lt" => &["lt"],
-            "Le" => &["le"],
-            "MultipleOf" => &["multiple_of"],
-            "Len" | "MinLen" => &["min_length", "max_length"],
-            "MaxLen" => &["max_length"],
-            "Discriminator" => &["discriminator"],
-            "Doc" | "doc" => &["description"],
-            "WithJsonSchema" => {
-                let mode =
-                    call.arguments.find_argument_value("mode", 1).and_then(|mode| self.text(scope, mode));
-                let applies = mode.is_none_or(|mode| (mode == "validation") == scope.is_input());
-                if applies { &["json_schema"] } else { return }
-            }
-            "PlainSerializer" | "WrapSerializer" if !scope.is_input() => &["func", "return_type"],
-            "SkipJsonSchema" => return field.is_hidden = true,
-            _ => &[],
-        };
-        for (option, value) in positional.iter().zip(&call.arguments.args) {
-            self.option(scope, option, value, field);
-        }
-        for (option, scope, value) in self.keyword_arguments(scope, &call.arguments) {
-            self.option(&scope, &option, value, field);
-        }
-    }
-
-    fn option(&self, scope: &Scope<'a>, option: &str, expr: &Expr, field: &mut Field) {
-        let is_true = || self.constant(scope, expr) == Some(Value::Bool(true));
-        let side_alias = if scope.is_input() { "validation_alias" } else { "serialization_alias" };
-        match option {
-            "default" if expr.is_ellipsis_literal_expr() => {}
-            "default" => {
-                field.has_default = true;
-                let value = scope.is_input().then(|| self.constant(scope, expr)).flatten();
-                if let Some(value) = value.filter(|value| !value.is_null()) {
-                    field.update(|ty| ty.with("default", value));
-                }
-            }
-            _ if expr.is_none_literal_expr() => {}
-            _ if expr.is_name_expr() && self.constant(scope, expr) == Some(Value::Null) => {}
-            "default_factory" | "factory" => field.has_default = true,
-            "discriminator"
-                if scope.is_input()
-                    && let Some(tag) = self.text(scope, expr) =>
-            {
-                field.update(|ty| self.tagged(ty, tag))
-            }
-            "metadata" => {
-                let entries =
-                    self.entries(scope, expr).into_iter().filter(|(option, ..)| option != "metadata");
-                entries.for_each(|(option, scope, value)| self.option(&scope, &option, value, field));
-            }
-            "exclude" => field.is_hidden |= !scope.is_input() && is_true(),
-            "exclude_if" if !scope.is_input() => field.is_required = Some(false),
-            "init" => field.is_hidden |= scope.is_input() && !is_true(),
-            "init_var" => field.is_hidden |= !scope.is_input() && is_true(),
-            _ if option == "alias" || option == side_alias => match self.alias(scope, expr) {
-                Some(alias) if option == "alias" => field.alias = Some(alias),
-                Some(alias) => field.side_alias = Some(alias),
-                None => field.value = scope.origin(expr).not_constant("this alias"),
-            },
-            "description" if let Some(text) = self.text(scope, expr) => {
-                field.update(|ty| ty.described(Some(docs::dedented(&text).join("\n").trim().to_owned())));
-            }
-            "title" if let Some(title) = self.text(scope, expr) => field.update(|ty| ty.with(option, title)),
-            "examples" if let Some(list @ Value::Array(_)) = self.constant(scope, expr) => {
-                field.update(|ty| ty.with(option, list));
-            }
-            "deprecated" if self.constant(scope, expr) != Some(false.into()) => {
-                field.update(|ty| ty.with(option, true))
-            }
-            "json_schema" | "json_schema_extra"
-                if let Some(Value::Object(extra)) = self.constant(scope, expr) =>
-            {
-                let base = if option == "json_schema" { Kind::Any.into() } else { field.value.clone() };
-                field.value =
-                    extra.into_iter().fold(base, |ty: Type, (keyword, value)| ty.with(&keyword, value));
-            }
-            "func"
-                if !scope.is_input()
-                    && let Some(Symbol::Function(home, function)) = self.resolve(scope, expr) =>
-            {
-                if let Some(returns) = &function.returns {
-                    field.value = self.lower(&home, returns);
-                }
-            }
-            "return_type" if !scope.is_input() => field.value = self.lower(scope, expr),
-            "json_schema_input_type" if scope.is_input() => field.value = self.lower(scope, expr),
-            _ => self.constraint(scope, option, expr, field),
-        }
-    }
-
-    /// A union is told apart by its tag, so the tag must be sent even where it has a default.
-    fn tagged(&self, union: Type, tag: String) -> Type {
-        let annotations = union.keywords.annotations();
-        let require = move |mut shape: Type| {
-            if let Kind::Object(object) = &mut shape.kind {
-                for property in Rc::make_mut(object).properties.iter_mut().filter(|it| it.name == tag) {
-                    property.optional = false;
-                    property.value.keywords =
-                        property.value.keywords.filtered(|keyword| keyword != "default");
-                }
-            }
-            shape
-        };
-        let lower = move |python: &Self| {
-            let is_unchanged =
-                python.alternatives(&union).into_iter().all(|shape| require(shape.clone()) == shape);
-            if is_unchanged { union } else { python.map_alternatives(&union, require) }
-        };
-        self.defer("", None, lower).under(&annotations)
-    }
-
-    /// Of several choices, the contract names the first that is a plain key.
-    fn alias(&self, scope: &Scope<'a>, expr: &Expr) -> Option<String> {
-        let Expr::Call(call) = expr else { return self.text(scope, expr) };
-        match (self.library_name(scope, &call.func).as_deref(), &call.arguments.args[..]) {
-            (Some("AliasChoices"), choices) | (Some("AliasPath"), choices @ [_]) => {
-                choices.iter().find_map(|choice| self.alias(scope, choice))
-            }
-            _ => self.text(scope, expr),
-        }
-    }
-
-    fn constraint(&self, scope: &Scope<'a>, option: &str, expr: &Expr, field: &mut Field) {
-        let keyword = match option {
-            "gt" => "exclusiveMinimum",
-            "ge" => "minimum",
-            "lt" => "exclusiveMaximum",
-            "le" => "maximum",
-            "multiple_of" => "multipleOf",
-            "min_length" | "min_items" => MIN_SIZE,
-            "max_length" | "max_items" => MAX_SIZE,
-            "pattern" | "regex" => "pattern",
-            _ => return,
-        };
-        let value = match self.constant(scope, expr) {
-            Some(Value::String(pattern)) if keyword == "pattern" => patterns::portable(&pattern, "").into(),
-            Some(number @ Value::Number(_)) if keyword != "pattern" => number,
-            Some(Value::Null) => return,
-            Some(Value::String(decimal)) if let Ok(number) = decimal.parse::<serde_json::Number>() => {
-                number.into()
-            }
-            // JSON Schema cannot bound a date, which it sees as a string.
-            _ if option.len() == 2 && !self.may_be_number(&field.value) => return,
-            _ => return field.value = scope.origin(expr).not_constant(&format!("`{option}`")),
-        };
-        field.update(|ty| ty.with(keyword, value));
-    }
-
-    fn may_be_number(&self, ty: &Type) -> bool {
-        self.alternatives(ty).iter().any(|shape| !matches!(shape.kind, Kind::String | Kind::Null))
     }
 }

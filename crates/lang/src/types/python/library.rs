@@ -6,7 +6,7 @@ use crate::types::keywords::MIN_SIZE;
 use crate::types::model::{Kind, Type};
 
 /// No two of these give one name different meanings, so the last part of a name is enough.
-const LIBRARIES: [&str; 28] = [
+const LIBRARIES: [&str; 30] = [
     "attr",
     "attrs",
     "builtins",
@@ -30,6 +30,8 @@ const LIBRARIES: [&str; 28] = [
     "sys",
     "textwrap",
     "inspect",
+    "functools",
+    "http",
     "pydantic",
     "pydantic_core",
     "pydantic_settings",
@@ -37,7 +39,7 @@ const LIBRARIES: [&str; 28] = [
     "sqlmodel",
 ];
 
-pub(super) const BUILTINS: [&str; 22] = [
+pub(super) const BUILTINS: [&str; 23] = [
     "str",
     "int",
     "float",
@@ -60,6 +62,7 @@ pub(super) const BUILTINS: [&str; 22] = [
     "abs",
     "sum",
     "range",
+    "enumerate",
 ];
 
 pub(super) fn short_name(path: &str) -> Option<&str> {
@@ -111,6 +114,14 @@ pub(super) fn scalar(name: &str, side: Side) -> Option<Type> {
         "EmailStr" => Type::formatted("email"),
         "SecretStr" | "SecretBytes" => Type::formatted("password"),
         "Pattern" => Type::formatted("regex"),
+        "HTTPMethod" => {
+            Type::union("CONNECT DELETE GET HEAD OPTIONS PATCH POST PUT TRACE".split(' ').map(Type::literal))
+        }
+        "HTTPStatus" => {
+            let below_400 = [100..=103, 200..=208, 226..=226, 300..=305, 307..=308];
+            let errors = [400..=418, 421..=426, 428..=429, 431..=431, 451..=451, 500..=508, 510..=511];
+            Type::union(below_400.into_iter().chain(errors).flatten().map(Type::literal))
+        }
         _ if name.ends_with("Url") || name.ends_with("Dsn") => Type::formatted("uri").with(MIN_SIZE, 1),
         _ => return None,
     })

@@ -1,17 +1,20 @@
 //! Lowers Python's type hints as pydantic reads and writes them.
 
 mod annotations;
+mod arguments;
+mod builtins;
 mod classes;
 mod config;
 mod enums;
+mod factories;
 mod fields;
-mod functional;
+mod functions;
 mod generics;
-mod helpers;
 mod library;
 mod lineage;
 mod names;
-mod strings;
+mod namespace;
+mod options;
 mod values;
 
 use std::cell::RefCell;
@@ -24,8 +27,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 use skillquay_model::{Side, Signature};
 
-use self::fields::Field;
-use self::names::{Namespace, Symbol};
+use self::names::Symbol;
+use self::namespace::Namespace;
 use super::contract::{Declared, Receiver, contract, is_context};
 use super::definitions::{Definitions, Lowering};
 use super::docs::Docs;
@@ -54,8 +57,8 @@ struct Scope<'a> {
     class: Option<&'a StmtClassDef>,
     /// Type variables, and `Self`.
     variables: Vec<(&'a str, Type)>,
-    /// The local variables of a function that computes a constant.
-    locals: Vec<(Rc<str>, Rc<Value>)>,
+    /// The local variables of a function that is being followed, with their values if those are known.
+    locals: Vec<(Rc<str>, Option<Rc<Value>>)>,
     /// The bounds that a model's configuration puts on every string.
     string_bounds: Keywords,
     /// The quoted annotation that an expression was parsed from.
@@ -82,6 +85,10 @@ impl<'a> Scope<'a> {
 
     fn variable(&self, name: &str) -> Option<&Type> {
         self.variables.iter().rev().find(|(known, _)| *known == name).map(|(_, ty)| ty)
+    }
+
+    fn local(&self, name: &str) -> Option<&Option<Rc<Value>>> {
+        self.locals.iter().rev().find(|(known, _)| **known == *name).map(|(_, value)| value)
     }
 
     fn is_input(&self) -> bool {
@@ -141,7 +148,7 @@ impl<'a> Python<'a> {
             return Receiver::Context;
         }
         let annotation = parameter.parameter.annotation.as_deref();
-        let field: Field = self.field(scope, annotation, parameter.default.as_deref());
+        let field = self.field(scope, annotation, parameter.default.as_deref());
         Receiver::Named(field.property(scope, name, docs.of(name)))
     }
 }

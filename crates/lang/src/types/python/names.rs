@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use ruff_python_ast::{
-    ExceptHandler, Expr, Stmt, StmtClassDef, StmtFunctionDef, StmtImportFrom, StmtTypeAlias,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ruff_python_ast::{Expr, Stmt, StmtClassDef, StmtFunctionDef, StmtImportFrom, StmtTypeAlias};
+use rustc_hash::FxHashSet;
 use skillquay_model::Side;
 
+use super::namespace::{Binding, Namespace, bindings};
 use super::{Python, Scope, library, subscripted};
 use crate::modules::{Module, Resolved};
 use crate::types::definitions::Lowering;
@@ -25,104 +24,10 @@ pub(super) enum Symbol<'a> {
     External(String),
 }
 
-#[derive(Clone, Copy)]
-enum Binding<'a> {
-    Statement(&'a Stmt),
-    Assigned(&'a str, &'a Expr),
-    Import(&'a str),
-    From(&'a StmtImportFrom, &'a str),
-}
-
-#[derive(Default)]
-pub(super) struct Namespace<'a> {
-    bindings: FxHashMap<&'a str, Binding<'a>>,
-    stars: Vec<&'a StmtImportFrom>,
-}
-
-impl<'a> Namespace<'a> {
-    /// The last binding of a name wins, but the first branch of an `if` or a `try` beats the others.
-    fn collect(&mut self, body: &'a [Stmt]) {
-        for statement in body {
-            match statement {
-                Stmt::If(branches) => {
-                    branches.elif_else_clauses.iter().rev().for_each(|clause| self.collect(&clause.body));
-                    if !is_main_guard(&branches.test) {
-                        self.collect(&branches.body);
-                    }
-                }
-                Stmt::Try(attempt) => {
-                    attempt
-                        .handlers
-                        .iter()
-                        .for_each(|ExceptHandler::ExceptHandler(it)| self.collect(&it.body));
-                    self.collect(&attempt.body);
-                    self.collect(&attempt.orelse);
-                }
-                Stmt::With(with) => self.collect(&with.body),
-                Stmt::Import(import) => self.bindings.extend(import.names.iter().map(|alias| {
-                    let first = alias.name.split('.').next().unwrap_or_default();
-                    let renamed =
-                        alias.asname.as_ref().map(|name| (name.as_str(), Binding::Import(&alias.name)));
-                    renamed.unwrap_or((first, Binding::Import(first)))
-                })),
-                Stmt::ImportFrom(import) if import.names.iter().any(|alias| &alias.name == "*") => {
-                    self.stars.push(import);
-                }
-                Stmt::ImportFrom(import) => self.bindings.extend(import.names.iter().map(|alias| {
-                    (
-                        alias.asname.as_ref().unwrap_or(&alias.name).as_str(),
-                        Binding::From(import, &alias.name),
-                    )
-                })),
-                _ => self.bindings.extend(bindings(statement)),
-            }
-        }
-    }
-}
-
-fn is_main_guard(test: &Expr) -> bool {
-    test.as_compare_expr().and_then(|test| test.left.as_name_expr()).is_some_and(|name| name.id == "__name__")
-}
-
-fn bindings(statement: &Stmt) -> Vec<(&str, Binding<'_>)> {
-    let declared = |name| vec![(name, Binding::Statement(statement))];
-    match statement {
-        Stmt::ClassDef(class) => declared(class.name.as_str()),
-        Stmt::FunctionDef(function) => declared(function.name.as_str()),
-        Stmt::TypeAlias(alias) => alias.name.as_name_expr().map_or_else(Vec::new, |name| declared(&name.id)),
-        _ => {
-            // `execute = cache(execute)` leaves the signature as it was.
-            let is_wrapper = |name: &str, value: &Expr| {
-                let wrapped =
-                    value.as_call_expr().and_then(|call| call.arguments.args.first()?.as_name_expr());
-                wrapped.is_some_and(|wrapped| wrapped.id == name)
-            };
-            let assigned =
-                assignments(statement).into_iter().filter(|(name, value)| !is_wrapper(name, value));
-            assigned.map(|(name, value)| (name, Binding::Assigned(name, value))).collect()
-        }
-    }
-}
-
-/// The names that a statement gives values to.
-pub(super) fn assignments(statement: &Stmt) -> Vec<(&str, &Expr)> {
-    let (targets, value) = match statement {
-        Stmt::Assign(assign) => (&assign.targets[..], &*assign.value),
-        Stmt::AnnAssign(assign) if let Some(value) = &assign.value => {
-            (std::slice::from_ref(&*assign.target), &**value)
-        }
-        _ => return Vec::new(),
-    };
-    let pairs = targets.iter().flat_map(|target| match (target, value) {
-        (Expr::Tuple(names), Expr::Tuple(values)) => names.elts.iter().zip(&values.elts).collect(),
-        _ => vec![(target, value)],
-    });
-    pairs.filter_map(|(target, value)| Some((target.as_name_expr()?.id.as_str(), value))).collect()
-}
-
 impl<'a> Python<'a> {
     pub(super) fn resolve(&self, scope: &Scope<'a>, expr: &Expr) -> Option<Symbol<'a>> {
         self.nested(|| match expr {
+            Expr::Name(name) if scope.local(&name.id).is_some() => None,
             Expr::Name(name) => self
                 .in_class(scope, &name.id, false)
                 .or_else(|| self.global(scope.module, scope.side, &name.id))
@@ -195,11 +100,13 @@ impl<'a> Python<'a> {
             Binding::Assigned(name, value) => {
                 self.resolve(&scope, value).or(Some(Symbol::Assigned(scope, name, value)))
             }
+            Binding::Changed => None,
             Binding::Import(name) => Some(imported(self.modules.python_import(&scope.file, 0, name), name)),
             Binding::From(import, name) => {
                 let source = self.source(scope.module, import);
-                // In `__init__.py`, `from . import models` names a file and not itself.
-                if source.module().is_some_and(|source| source.id == scope.module.id) {
+                // A package may get its `models` from this very `from . import models`, which then names a file.
+                let found = source.module().and_then(|it| self.binding(it, name, &mut FxHashSet::default()));
+                if matches!(found, Some((_, Binding::From(other, _))) if std::ptr::eq(other, import)) {
                     return Some(Symbol::Module(self.modules.python_submodule(&source, name)));
                 }
                 let source = imported(source, import.module.as_deref().unwrap_or_default());

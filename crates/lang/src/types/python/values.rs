@@ -1,13 +1,14 @@
-//! Evaluates constants: literals, arithmetic, and the small functions that make aliases.
+//! Evaluates constants: literals, operators, comprehensions and calls.
 
 use ruff_python_ast::{
-    Comprehension, Expr, ExprCall, ExprFString, FStringPart, InterpolatedStringElement, Number, Parameters,
-    Stmt, StmtFunctionDef, UnaryOp,
+    Comprehension, Expr, ExprCall, ExprFString, FStringPart, InterpolatedStringElement, Number, UnaryOp,
 };
 use serde_json::{Map, Value};
 
+use super::functions::assign;
+use super::lineage::Lineage;
 use super::names::Symbol;
-use super::{Python, Scope, library, strings};
+use super::{Python, Scope, builtins};
 use crate::types::constants;
 use crate::types::definitions::Lowering;
 use crate::types::model::{number, plain_text};
@@ -28,6 +29,10 @@ impl<'a> Python<'a> {
         Some(self.constant(scope, expr)?.as_str()?.to_owned())
     }
 
+    pub(super) fn holds(&self, scope: &Scope<'a>, test: &Expr) -> Option<bool> {
+        self.constant(scope, test).as_ref().map(constants::is_truthy)
+    }
+
     /// The value of an expression as JSON, if it does not depend on anything that happens at run time.
     pub(super) fn constant(&self, scope: &Scope<'a>, expr: &Expr) -> Option<Value> {
         let of = |expr: &Expr| self.constant(scope, expr);
@@ -46,8 +51,24 @@ impl<'a> Python<'a> {
             Expr::FString(text) => self.formatted(scope, text),
             Expr::UnaryOp(unary) if unary.op == UnaryOp::USub => constants::negate(&of(&unary.operand)?),
             Expr::UnaryOp(unary) if unary.op == UnaryOp::UAdd => of(&unary.operand),
+            Expr::UnaryOp(unary) if unary.op == UnaryOp::Not => {
+                Some((!self.holds(scope, &unary.operand)?).into())
+            }
+            Expr::If(choice) => {
+                of(if self.holds(scope, &choice.test)? { &choice.body } else { &choice.orelse })
+            }
+            Expr::BoolOp(chain) => chain.values[1..].iter().try_fold(of(&chain.values[0])?, |left, right| {
+                if constants::is_truthy(&left) == chain.op.is_or() { Some(left) } else { of(right) }
+            }),
+            Expr::Compare(test) if let ([operator], [right]) = (&*test.ops, &*test.comparators) => {
+                builtins::compare(operator.as_str(), &of(&test.left)?, of(right)?)
+            }
             Expr::BinOp(binary) => match (of(&binary.left)?, binary.op.as_str(), of(&binary.right)?) {
                 (Value::Array(left), "+", Value::Array(right)) => Some([left, right].concat().into()),
+                (text @ Value::String(_), "%", Value::Array(values)) => {
+                    builtins::call("%", &[vec![text], values].concat())
+                }
+                (text @ Value::String(_), "%", value) => builtins::call("%", &[text, value]),
                 (left, operator, right) => constants::apply(operator, &left, &right),
             },
             Expr::List(list) => self.elements(scope, &list.elts).map(Value::Array),
@@ -79,26 +100,28 @@ impl<'a> Python<'a> {
                     let bound = |end: &Option<Box<Expr>>| {
                         end.as_ref().map_or(Some(None), |end| of(end)?.as_i64().map(Some))
                     };
-                    strings::slice(&of(&subscript.value)?, bound(&slice.lower)?, bound(&slice.upper)?)
+                    builtins::slice(&of(&subscript.value)?, bound(&slice.lower)?, bound(&slice.upper)?)
                 }
-                index => strings::element(&of(&subscript.value)?, &of(index)?),
+                index => builtins::element(&of(&subscript.value)?, &of(index)?),
             },
             Expr::Call(call) => self.result(scope, call),
-            Expr::Name(name)
-                if let Some((_, value)) =
-                    scope.locals.iter().rev().find(|(known, _)| **known == *name.id) =>
-            {
+            Expr::Name(name) if let Some(value) = scope.local(&name.id) => {
+                let value = value.as_ref()?;
                 // A local may be doubled again and again, so reading one costs its size.
                 self.definitions.spend(value.to_string().len()).then(|| Value::clone(value))
             }
-            Expr::Attribute(attribute)
-                if let Some(Symbol::Member(.., name)) = self.resolve(scope, &attribute.value) =>
+            Expr::Attribute(it)
+                if &it.attr == "name"
+                    && let Some(Symbol::Member(.., name)) = self.resolve(scope, &it.value) =>
             {
-                match attribute.attr.as_str() {
-                    "value" => of(&attribute.value),
-                    "name" => Some(name.into()),
-                    _ => None,
-                }
+                Some(name.into())
+            }
+            // A member of an enumeration is held as its value.
+            Expr::Attribute(it)
+                if &it.attr == "value"
+                    && let Some(value) = of(&it.value) =>
+            {
+                Some(value)
             }
             _ => self.value_of(self.resolve(scope, expr)?),
         })?
@@ -111,6 +134,11 @@ impl<'a> Python<'a> {
                 let members = self.members(&self.lineage(home, class, &[]));
                 members.into_iter().find(|member| member.name == name)?.value
             }
+            // Going through an enumeration gives its members.
+            Symbol::Class(home, class) => {
+                let lineage = Some(self.lineage(home, class, &[])).filter(Lineage::is_enum)?;
+                self.members(&lineage).into_iter().map(|member| member.value).collect()
+            }
             Symbol::External(path) => match path.as_str() {
                 "math.pi" => number(std::f64::consts::PI),
                 "math.tau" => number(std::f64::consts::TAU),
@@ -122,7 +150,7 @@ impl<'a> Python<'a> {
                 "re.M" | "re.MULTILINE" => Some(8.into()),
                 "re.S" | "re.DOTALL" => Some(16.into()),
                 "re.X" | "re.VERBOSE" => Some(64.into()),
-                _ => None,
+                _ => path.strip_prefix("http.HTTPMethod.").map(Value::from),
             },
             _ => None,
         }
@@ -133,7 +161,7 @@ impl<'a> Python<'a> {
         for element in written {
             match element {
                 Expr::Starred(starred) => {
-                    values.extend(strings::iterate(self.constant(scope, &starred.value)?)?)
+                    values.extend(builtins::iterate(self.constant(scope, &starred.value)?)?)
                 }
                 _ => values.push(self.constant(scope, element)?),
             }
@@ -163,15 +191,25 @@ impl<'a> Python<'a> {
     /// A scope for each time round the loop of a comprehension.
     fn rounds(&self, scope: &Scope<'a>, loops: &[Comprehension]) -> Option<Vec<Scope<'a>>> {
         let [Comprehension { target, iter, ifs, .. }] = loops else { return None };
-        let sources = strings::iterate(self.constant(scope, iter).filter(|_| ifs.is_empty())?)?;
-        let round = |value| {
+        let mut rounds = Vec::new();
+        for value in builtins::iterate(self.constant(scope, iter)?)? {
             let mut scope = scope.clone();
-            assign(&mut scope, target, value).map(|()| scope)
-        };
-        sources.into_iter().map(round).collect()
+            assign(&mut scope, target, value)?;
+            if ifs.iter().try_fold(true, |kept, test| Some(kept && self.holds(&scope, test)?))? {
+                rounds.push(scope);
+            }
+        }
+        Some(rounds)
     }
 
     fn result(&self, scope: &Scope<'a>, call: &ExprCall) -> Option<Value> {
+        if let Some((inner, result)) = self.returned_by(scope, call) {
+            return self.constant(&inner, result);
+        }
+        if self.library_name(scope, &call.func).as_deref() == Some("get_args") {
+            let members = self.alternatives(&self.lower(scope, call.arguments.args.first()?));
+            return members.iter().map(|member| member.as_literal().cloned()).collect();
+        }
         let mut arguments = self.elements(scope, &call.arguments.args)?;
         if let Some(keyword) = call.arguments.keywords.first() {
             let is_flags = keyword.arg.as_deref() == Some("flags");
@@ -181,59 +219,16 @@ impl<'a> Python<'a> {
             && let Some(owner) = self.constant(scope, &method.value)
         {
             arguments.insert(0, owner);
-            return strings::call(&method.attr, &arguments);
+            return builtins::call(&method.attr, &arguments);
         }
         self.apply(scope, &call.func, arguments)
     }
 
-    /// Calls a lambda, a function without branches or loops, or a known function of the libraries.
-    pub(super) fn apply(&self, scope: &Scope<'a>, function: &Expr, arguments: Vec<Value>) -> Option<Value> {
-        if let (scope, Expr::Lambda(lambda)) = self.followed(scope, function) {
-            return self
-                .constant(&with_arguments(&scope, lambda.parameters.as_deref()?, arguments), &lambda.body);
-        }
-        match self.resolve(scope, function)? {
-            Symbol::Function(home, function) => self.run(&home, function, arguments),
-            Symbol::External(path) => strings::call(library::short_name(&path)?, &arguments),
-            _ => None,
+    /// Calls a function of the user's own, or a known one of the libraries.
+    pub(super) fn apply(&self, scope: &Scope<'a>, callee: &Expr, arguments: Vec<Value>) -> Option<Value> {
+        match self.function_at(scope, callee) {
+            Some(function) => self.run(&function, arguments),
+            None => builtins::call(&self.library_name(scope, callee)?, &arguments),
         }
     }
-
-    pub(super) fn run(
-        &self,
-        home: &Scope<'a>,
-        function: &StmtFunctionDef,
-        arguments: Vec<Value>,
-    ) -> Option<Value> {
-        let mut scope = with_arguments(home, &function.parameters, arguments);
-        for statement in &function.body {
-            match statement {
-                Stmt::Return(result) => return self.constant(&scope, result.value.as_ref()?),
-                Stmt::Assign(assignment) => {
-                    let value = self.constant(&scope, &assignment.value)?;
-                    assign(&mut scope, assignment.targets.first()?, value)?;
-                }
-                _ if super::docstring(Some(statement)).is_some() => {}
-                _ => return None,
-            }
-        }
-        None
-    }
-}
-
-fn with_arguments<'a>(home: &Scope<'a>, parameters: &Parameters, arguments: Vec<Value>) -> Scope<'a> {
-    let names = parameters.iter_non_variadic_params().map(|parameter| parameter.name().as_str().into());
-    Scope { locals: names.zip(arguments.into_iter().map(Into::into)).collect(), ..home.clone() }
-}
-
-fn assign(scope: &mut Scope<'_>, target: &Expr, value: Value) -> Option<()> {
-    let Expr::Tuple(targets) = target else {
-        scope.locals.push((target.as_name_expr()?.id.as_str().into(), value.into()));
-        return Some(());
-    };
-    let mut values = strings::iterate(value)?.into_iter();
-    targets.elts.iter().try_for_each(|target| match target {
-        Expr::Starred(rest) => assign(scope, &rest.value, values.by_ref().collect()),
-        _ => assign(scope, target, values.next()?),
-    })
 }

@@ -1,27 +1,23 @@
-//! Reads the attributes of serde, and the constraints of schemars, validator and garde.
+//! Reads the attributes of an item, a variant or a field.
 
-use proc_macro2::{Ident, Span, TokenTree};
+use proc_macro2::{Ident, TokenTree};
 use skillquay_model::Side;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Expr, ExprLit, Lit, LitStr, Meta, Token};
 
-use super::{Rust, Scope};
-use crate::types::definitions::Lowering;
 use crate::types::docs::Docs;
-use crate::types::keywords::{MAX_SIZE, MIN_SIZE};
-use crate::types::model::{Kind, Type, plain_text};
-use crate::types::patterns;
+use crate::types::model::{Others, Type};
 
 /// The name under which `#[serde_as(as = "...")]` is found.
 pub(super) const SERDE_AS: &str = "serde_as";
 
 /// The entries of a list such as `rename = "id", default`.
 #[derive(Default)]
-pub(super) struct Options(Vec<Meta>);
+pub(super) struct Options(pub Vec<Meta>);
 
 impl Options {
-    fn inside(meta: &Meta) -> Self {
+    pub(super) fn inside(meta: &Meta) -> Self {
         let Meta::List(list) = meta else { return Self::default() };
         // `as` is a keyword, so it cannot be parsed as the name of an option.
         let tokens = list.tokens.clone().into_iter().enumerate().map(|(index, token)| match &token {
@@ -40,7 +36,7 @@ impl Options {
         self.find(name).is_some()
     }
 
-    fn value(&self, name: &str) -> Option<&Expr> {
+    pub(super) fn value(&self, name: &str) -> Option<&Expr> {
         Some(&self.find(name)?.require_name_value().ok()?.value)
     }
 
@@ -108,6 +104,10 @@ impl Attributes {
             || self.serde.has(if side == Side::Input { "skip_deserializing" } else { "skip_serializing" })
     }
 
+    pub(super) fn others(&self) -> Others {
+        if self.serde.has("deny_unknown_fields") { Others::Refused } else { Others::Ignored }
+    }
+
     pub(super) fn describe(&self, ty: Type) -> Type {
         let ty = ty.described(self.description.clone());
         if self.macros.has("deprecated") { ty.with("deprecated", true) } else { ty }
@@ -135,107 +135,4 @@ pub(super) fn is_for_tests(attributes: &[Attribute]) -> bool {
     attributes
         .iter()
         .any(|attribute| attribute.path().is_ident("cfg") && Options::inside(&attribute.meta).has("test"))
-}
-
-impl<'a> Rust<'a> {
-    pub(super) fn constrained(&self, scope: &Scope<'a>, checks: &Options, ty: Type) -> Type {
-        checks.0.iter().fold(ty, |ty, check| {
-            self.constrain(scope, check, ty).unwrap_or_else(|| {
-                let span = check.path().segments.first().map_or_else(Span::call_site, |it| it.ident.span());
-                scope.origin(span).not_constant("this constraint")
-            })
-        })
-    }
-
-    fn constrain(&self, scope: &Scope<'a>, check: &Meta, ty: Type) -> Option<Type> {
-        let options = Options::inside(check);
-        let bounded = |ty: Type, keywords: &[(&str, &str)]| {
-            keywords.iter().try_fold(ty, |ty, (option, keyword)| match options.value(option) {
-                Some(bound) => {
-                    Some(ty.and(keyword, self.quoted_constant(scope, bound).filter(|it| it.is_number())?))
-                }
-                None => Some(ty),
-            })
-        };
-        let argument = || match check {
-            Meta::NameValue(pair) => Some(pair.value.clone()),
-            _ => options
-                .value("pattern")
-                .or(options.value("path"))
-                .cloned()
-                .or_else(|| check.require_list().ok()?.parse_args().ok()),
-        };
-        let text = || self.constant(scope, &argument()?).as_ref().map(plain_text);
-        Some(match check.path().get_ident()?.to_string().as_str() {
-            "range" => bounded(
-                ty,
-                &[
-                    ("min", "minimum"),
-                    ("max", "maximum"),
-                    ("equal", "minimum"),
-                    ("equal", "maximum"),
-                    ("exclusive_min", "exclusiveMinimum"),
-                    ("exclusive_max", "exclusiveMaximum"),
-                ],
-            )?,
-            "length" => bounded(
-                ty,
-                &[("min", MIN_SIZE), ("max", MAX_SIZE), ("equal", MIN_SIZE), ("equal", MAX_SIZE)],
-            )?,
-            "regex" if !options.has("pattern") => ty
-                .and("pattern", patterns::portable(self.quoted_constant(scope, &argument()?)?.as_str()?, "")),
-            "regex" | "pattern" => ty.and("pattern", patterns::portable(&text()?, "")),
-            "contains" => ty.and("pattern", patterns::escape(&text()?)),
-            "prefix" => ty.and("pattern", format!("^{}", patterns::escape(&text()?))),
-            "suffix" => ty.and("pattern", format!("{}$", patterns::escape(&text()?))),
-            "title" => ty.with("title", text()?),
-            "url" => ty.with("format", "uri"),
-            format @ ("email" | "ipv4" | "ipv6") => ty.with("format", format),
-            "required" => self.without(&ty, &[Kind::Null, Kind::Absent]),
-            "inner" => self.map_alternatives(&ty, |shape| match &shape.kind {
-                Kind::Array(item) => {
-                    Type::array(self.constrained(scope, &options, Type::clone(item))).under(&shape.keywords)
-                }
-                _ => self.constrained(scope, &options, shape),
-            }),
-            _ => ty,
-        })
-    }
-}
-
-/// A field's name under a `rename_all` rule. Serde takes it to be in snake case.
-pub(super) fn renamed_field(name: &str, rule: Option<&str>) -> String {
-    let pascal =
-        || name.split('_').map(|word| with_first(word, char::to_ascii_uppercase)).collect::<String>();
-    match rule {
-        Some("UPPERCASE" | "SCREAMING_SNAKE_CASE") => name.to_ascii_uppercase(),
-        Some("PascalCase") => pascal(),
-        Some("camelCase") => with_first(&pascal(), char::to_ascii_lowercase),
-        Some("kebab-case") => name.replace('_', "-"),
-        Some("SCREAMING-KEBAB-CASE") => name.to_ascii_uppercase().replace('_', "-"),
-        _ => name.to_owned(),
-    }
-}
-
-/// A variant's name under a `rename_all` rule. Serde starts a word at every capital.
-pub(super) fn renamed_variant(name: &str, rule: Option<&str>) -> String {
-    match rule {
-        None | Some("PascalCase") => name.to_owned(),
-        Some("lowercase") => name.to_ascii_lowercase(),
-        Some("UPPERCASE") => name.to_ascii_uppercase(),
-        Some("camelCase") => with_first(name, char::to_ascii_lowercase),
-        Some(_) => {
-            let marked = name.char_indices().flat_map(|(index, char)| {
-                (index > 0 && char.is_uppercase())
-                    .then_some('_')
-                    .into_iter()
-                    .chain([char.to_ascii_lowercase()])
-            });
-            renamed_field(&marked.collect::<String>(), rule)
-        }
-    }
-}
-
-fn with_first(word: &str, change: fn(&char) -> char) -> String {
-    word.chars().take(1).map(|first| change(&first)).chain(word.chars().skip(1)).collect()
 }

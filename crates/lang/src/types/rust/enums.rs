@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 use syn::{Fields, ItemEnum, Variant};
 
-use super::attributes::{Attributes, is_for_tests, renamed_variant};
+use super::attributes::{Attributes, is_for_tests};
 use super::names::plain;
+use super::renames::renamed_variant;
 use super::{Rust, Scope, library};
 use crate::types::constants;
 use crate::types::definitions::Lowering;
 use crate::types::intersect::intersect;
-use crate::types::model::{Kind, Object, Others, Property, Type};
+use crate::types::model::{Kind, Object, Property, Type};
 
 impl<'a> Rust<'a> {
     pub(super) fn enumeration(&self, scope: &Scope<'a>, item: &ItemEnum, container: &Attributes) -> Type {
@@ -67,8 +68,7 @@ impl<'a> Rust<'a> {
             );
         };
         let tag = Property::new(tag_name, tag);
-        let others =
-            if container.serde.has("deny_unknown_fields") { Others::Refused } else { Others::Ignored };
+        let others = container.others();
         match (container.serde.text("content"), &variant.fields) {
             (_, Fields::Unit) => Object { properties: vec![tag], others }.into(),
             (Some(name), _) => {

@@ -2,6 +2,7 @@
 
 use skillquay_model::Side;
 
+use super::paths::MAX_QUOTED;
 use crate::types::keywords::MIN_SIZE;
 use crate::types::model::{Kind, Object, Others, Property, Type};
 
@@ -137,9 +138,16 @@ pub(super) fn known(path: &str, side: Side, arguments: &[Type]) -> Option<Type> 
 }
 
 /// What a well-known module of `#[serde(with = "...")]`, or an adapter of `serde_as`, reads and writes.
-pub(super) fn adapted(adapter: &str) -> Option<Type> {
-    let has = |parts: &[&str]| parts.iter().any(|part| adapter.contains(part));
+pub(super) fn adapted(adapter: &str, side: Side) -> Option<Type> {
+    let (head, inner) =
+        adapter.strip_suffix('>').and_then(|rest| rest.split_once('<')).unwrap_or((adapter, ""));
+    let has = |parts: &[&str]| parts.iter().any(|part| head.contains(part));
     Some(match () {
+        () if head.starts_with(['[', '(']) || inner.len() > MAX_QUOTED => return None,
+        () if matches!(head, "Option" | "Vec" | "HashSet" | "BTreeSet") => {
+            known(head, side, &[adapted(inner, side)?])?
+        }
+        () if has(&["Seconds"]) && inner.starts_with("String") => Kind::String.into(),
         () if has(&["WithFrac", "::float"]) => Kind::Number.into(),
         () if has(&["ts_seconds", "ts_milli", "ts_micro", "ts_nano", "serde::timestamp"]) => {
             Kind::Integer.into()
@@ -147,7 +155,7 @@ pub(super) fn adapted(adapter: &str) -> Option<Type> {
         () if has(&["rfc3339", "iso8601"]) => Type::formatted("date-time"),
         () if has(&[
             "DisplayFromStr",
-            "<String>",
+            "WithSeparator",
             "humantime",
             "rfc2822",
             "hex",

@@ -1,10 +1,12 @@
 //! Lowers Rust's types as serde reads and writes them in JSON.
 
 mod attributes;
+mod constraints;
 mod enums;
 mod library;
 mod names;
 mod paths;
+mod renames;
 mod structs;
 mod values;
 

@@ -11,6 +11,9 @@ use super::{Rust, Scope, library};
 use crate::types::definitions::{Instance, Lowering};
 use crate::types::model::{Kind, Type};
 
+/// The limit on nesting that files have does not reach inside their strings.
+pub(super) const MAX_QUOTED: usize = 250;
+
 impl<'a> Rust<'a> {
     pub(super) fn lower(&self, scope: &Scope<'a>, ty: &syn::Type) -> Type {
         self.nested_type(|| match ty {
@@ -30,6 +33,9 @@ impl<'a> Rust<'a> {
                 Type::tuple(tuple.elems.iter().map(|item| self.lower(scope, item)).collect())
             }
             syn::Type::Path(named) if named.qself.is_none() => self.named(scope, &named.path),
+            syn::Type::Path(_) => scope
+                .origin(syn::spanned::Spanned::span(ty))
+                .unresolved("associated types are not read", "name the type that it stands for"),
             syn::Type::ImplTrait(opaque) if let Some(ty) = self.bounded(scope, &opaque.bounds) => ty,
             syn::Type::TraitObject(opaque) if let Some(ty) = self.bounded(scope, &opaque.bounds) => ty,
             _ => scope
@@ -59,10 +65,12 @@ impl<'a> Rust<'a> {
                 self.nested_type(|| self.returned(&home, &alias.ty))
             }
             Some(Symbol::External(path))
-                if ["Result", "BoxFuture", "Ready"].iter().any(|end| path.ends_with(end)) =>
+                if ["Result", "BoxFuture", "Ready"].iter().any(|end| path.ends_with(end))
+                    && let Some(inner) = first_type(&named.path) =>
             {
-                first_type(&named.path).map_or(Kind::Null.into(), |inner| self.returned(scope, inner))
+                self.returned(scope, inner)
             }
+            Some(Symbol::External(path)) if path.rsplit("::").next() == Some("Result") => Kind::Null.into(),
             _ => self.lower(scope, ty),
         }
     }
@@ -171,9 +179,7 @@ impl<'a> Rust<'a> {
     }
 }
 
-/// The limit on nesting that files have does not reach inside their strings.
 pub(super) fn parse_quoted<T: syn::parse::Parse>(text: &LitStr) -> Option<T> {
-    const MAX_QUOTED: usize = 250;
     (text.value().len() <= MAX_QUOTED).then(|| text.parse().ok())?
 }
 

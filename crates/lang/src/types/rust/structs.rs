@@ -2,9 +2,10 @@
 
 use syn::{Attribute, Field, Fields, Ident, Item, ItemStruct};
 
-use super::attributes::{Attributes, SERDE_AS, is_for_tests, renamed_field};
+use super::attributes::{Attributes, SERDE_AS, is_for_tests};
 use super::names::{Space, Symbol, plain};
 use super::paths::{inside_option, parse_quoted};
+use super::renames::renamed_field;
 use super::{Rust, Scope, library};
 use crate::types::definitions::Lowering;
 use crate::types::intersect::intersect;
@@ -101,9 +102,8 @@ impl<'a> Rust<'a> {
                 let own = own
                     .into_iter()
                     .filter_map(|(field, it)| self.property(scope, field, it, container, rule));
-                let is_closed = container.serde.has("deny_unknown_fields");
-                let others = if is_closed { Others::Refused } else { Others::Ignored };
-                let object = Object { properties: tag.into_iter().chain(own).collect(), others };
+                let object =
+                    Object { properties: tag.into_iter().chain(own).collect(), others: container.others() };
                 flattened.into_iter().fold(object.into(), |whole, (field, attributes)| {
                     intersect(self, &whole, &self.flattened(&self.field_type(scope, field, attributes)))
                 })
@@ -149,11 +149,10 @@ impl<'a> Rust<'a> {
             return self.checked(scope, attributes, self.lower(scope, &field.ty));
         };
         let name = adapter.value();
-        let ty = match library::adapted(&name) {
+        let ty = match library::adapted(&name, scope.side) {
             _ if attributes.checks.has("with") || self.is_remote(scope, adapter) => {
                 self.quoted(scope, adapter)
             }
-            Some(ty) if name.starts_with("Vec<") => Type::array(ty),
             Some(ty) if inside_option(&field.ty).is_some() => library::optional(ty, scope.side),
             Some(ty) => ty,
             // A reader of one's own nearly always takes the usual form, whatever else it takes.
@@ -167,7 +166,8 @@ impl<'a> Rust<'a> {
                 .unresolved(format!("cannot tell what `{name}` makes of this field"), HAND_WRITTEN),
         };
         // With a reader of its own, even an `Option` must be there.
-        self.checked(scope, attributes, if attributes.serde.has(SERDE_AS) { ty } else { self.present(ty) })
+        let is_serde_as = [SERDE_AS, "deserialize_as"].iter().any(|name| attributes.serde.has(name));
+        self.checked(scope, attributes, if is_serde_as { ty } else { self.present(ty) })
     }
 
     /// Whether an adapter is a copy of another crate's type, marked with `#[serde(remote = "...")]`.
@@ -216,11 +216,15 @@ impl<'a> Rust<'a> {
 
 /// The attribute that hands a field to other code, or that says what such code does.
 fn adapter<'t>(scope: &Scope<'_>, attributes: &'t Attributes) -> Option<&'t syn::LitStr> {
-    let own = if scope.is_input() { "deserialize_with" } else { "serialize_with" };
+    let own = if scope.is_input() {
+        ["deserialize_with", "deserialize_as"]
+    } else {
+        ["serialize_with", "serialize_as"]
+    };
     attributes
         .checks
         .literal("with")
-        .or_else(|| [SERDE_AS, "with", own].iter().find_map(|name| attributes.serde.literal(name)))
+        .or_else(|| [SERDE_AS, "with"].iter().chain(&own).find_map(|name| attributes.serde.literal(name)))
 }
 
 fn may_be_missing(scope: &Scope<'_>, field: &Attributes, container: &Attributes) -> bool {

@@ -11,6 +11,7 @@ use oxc::ast::ast::{
 use oxc::span::GetSpan;
 use rustc_hash::FxHashMap;
 
+use super::changes::Changes;
 use super::comments::Comment;
 
 #[derive(Clone)]
@@ -51,11 +52,20 @@ pub(super) struct Block<'a> {
     pub exports: Names<'a>,
     /// The sources of `export * from`.
     pub stars: Vec<&'a str>,
+    pub changes: Changes<'a>,
 }
 
 impl<'a> Block<'a> {
     pub(super) fn new(file: Rc<str>, program: &'a Program<'a>, parent: Option<Rc<Self>>) -> Self {
-        Self { file, program, parent, names: Names::default(), exports: Names::default(), stars: Vec::new() }
+        Self {
+            file,
+            program,
+            parent,
+            names: Names::default(),
+            exports: Names::default(),
+            stars: Vec::new(),
+            changes: Changes::default(),
+        }
     }
 
     pub(super) fn declare(&mut self, name: &'a str, item: Item<'a>, start: u32, is_exported: bool) {
@@ -71,6 +81,7 @@ impl<'a> Block<'a> {
 
     pub(super) fn add(&mut self, statement: &'a Statement<'a>) {
         let start = statement.span().start;
+        self.changes.add(statement);
         match statement {
             Statement::ImportDeclaration(import) => {
                 for specifier in import.specifiers.iter().flatten() {

@@ -1,14 +1,14 @@
-//! Evaluates calls: of zod, of the few built-in functions that constants use, and of simple helpers.
+//! Evaluates calls: of zod, of built-in functions, and of the user's simple helpers.
 
 use oxc::ast::ast::{Argument, CallExpression, Expression, NewExpression, Statement};
-use serde_json::Value as Json;
 
+use super::callable::Callable;
 use super::names::Symbol;
 use super::value::Value;
 use super::zod::{self, Call};
 use super::{Scope, TypeScript};
-use crate::types::model::{Origin, Type, number, plain_text};
-use crate::types::{constants, patterns};
+use crate::types::definitions::Lowering;
+use crate::types::model::Type;
 
 impl<'a> TypeScript<'a> {
     fn argument_values(&self, scope: &Scope<'a>, written: &'a [Argument<'a>]) -> Option<Vec<Value<'a>>> {
@@ -55,106 +55,72 @@ impl<'a> TypeScript<'a> {
         let arguments = self.argument_values(scope, &written.arguments)?;
         match written.callee.get_identifier_reference()?.name.as_str() {
             "Date" => Some(scope.unknown(written.span).typed(Type::formatted("date-time"))),
-            name @ "RegExp" => self.global(name, &arguments, &scope.origin(written.span)),
+            name @ ("RegExp" | "Set") => self.global(name, &arguments, &scope.origin(written.span)),
             _ => None,
         }
     }
 
-    /// Calls a function whose body only declares constants and returns.
     pub(super) fn apply(&self, function: &Value<'a>, arguments: &[Value<'a>]) -> Option<Value<'a>> {
         let Value::Function(function) = function.plain() else { return None };
-        let (mut scope, callable) = (function.0.clone(), function.1);
+        let (scope, callable, _) = &**function;
+        let value =
+            self.result(scope.clone(), *callable, arguments).unwrap_or_else(|| scope.unknown(callable.span));
+        let returns = callable.returns.map(|returns| self.lazy(scope, &returns.type_annotation, ""));
+        Some(returns.into_iter().fold(value, Value::typed))
+    }
+
+    /// What a function returns, if its body only declares constants, branches on them and returns.
+    pub(super) fn result(
+        &self,
+        mut scope: Scope<'a>,
+        callable: Callable<'a>,
+        arguments: &[Value<'a>],
+    ) -> Option<Value<'a>> {
         for (index, parameter) in callable.parameters.items.iter().enumerate() {
             let default = || parameter.initializer.as_deref().map(|default| self.evaluate(&scope, default));
-            let value = arguments.get(index).cloned().or_else(default).unwrap_or(Value::Undefined);
+            let value = arguments
+                .get(index)
+                .filter(|it| !matches!(it, Value::Undefined))
+                .cloned()
+                .or_else(default)
+                .unwrap_or(Value::Undefined);
             self.destructure(&mut scope, &parameter.pattern, value);
         }
         if let Some(rest) = &callable.parameters.rest {
             let left = arguments.get(callable.parameters.items.len()..).unwrap_or_default();
             self.destructure(&mut scope, &rest.rest.argument, Value::List(left.into()));
         }
-        let mut result = callable.result;
-        for statement in callable.statements {
-            let Statement::VariableDeclaration(constants) = statement else {
-                result =
-                    if let Statement::ReturnStatement(it) = statement { it.argument.as_ref() } else { None };
-                break;
+        match callable.result {
+            Some(result) => Some(self.evaluate(&scope, result)),
+            None => self.step_through(scope, callable.statements)?,
+        }
+    }
+
+    /// Runs statements up to a `return`, if there is one. A statement with any other effect gives up.
+    fn step_through(&self, mut scope: Scope<'a>, body: &'a [Statement<'a>]) -> Option<Option<Value<'a>>> {
+        for statement in body {
+            let inner: &[Statement<'a>] = match statement {
+                Statement::ReturnStatement(it) => {
+                    return Some(Some(self.evaluate(&scope, it.argument.as_ref()?)));
+                }
+                Statement::VariableDeclaration(constants) => {
+                    for constant in &constants.declarations {
+                        let value = self.evaluate(&scope, constant.init.as_ref()?);
+                        self.destructure(&mut scope, &constant.id, value);
+                    }
+                    continue;
+                }
+                Statement::BlockStatement(block) => &block.body,
+                Statement::IfStatement(it) if self.evaluate(&scope, &it.test).is_truthy()? => {
+                    std::slice::from_ref(&it.consequent)
+                }
+                Statement::IfStatement(it) => it.alternate.as_slice(),
+                _ => return None,
             };
-            for constant in &constants.declarations {
-                let value = self.evaluate(&scope, constant.init.as_ref()?);
-                self.destructure(&mut scope, &constant.id, value);
+            if let result @ Some(_) = self.nested(|| self.step_through(scope.clone(), inner))?? {
+                return Some(result);
             }
         }
-        let value =
-            result.map_or_else(|| scope.unknown(callable.span), |result| self.evaluate(&scope, result));
-        let returns = callable.returns.map(|returns| self.lazy(&scope, &returns.type_annotation, ""));
-        Some(returns.map_or(value.clone(), |returns| value.typed(returns)))
-    }
-
-    fn global(&self, name: &str, arguments: &[Value<'a>], at: &Origin) -> Option<Value<'a>> {
-        let first = arguments.first()?;
-        let text = |text: &String| Value::Data(text.as_str().into());
-        let numbers = || arguments.iter().map(|value| value.data()?.as_f64()).collect::<Option<Vec<_>>>();
-        Some(match (name, first.plain()) {
-            ("Object.freeze", Value::Record(_)) => first.clone().typed(self.narrow_type(first, at)),
-            ("Object.freeze" | "Array.from", Value::List(_)) if arguments.len() == 1 => first.clone(),
-            ("Object.keys", Value::Record(fields)) => Value::List(fields.keys().map(text).collect()),
-            ("Object.values", Value::Record(_)) => Value::List(first.elements()?.into()),
-            ("Object.entries", Value::Record(fields)) => Value::List(
-                fields
-                    .iter()
-                    .map(|(key, field)| Value::List([text(key), field.value.clone()].into()))
-                    .collect(),
-            ),
-            ("Object.fromEntries", Value::List(pairs)) => {
-                let entry = |pair: &Value<'a>| match &pair.elements()?[..] {
-                    [key, value] => Some((plain_text(key.data()?), value.clone())),
-                    _ => None,
-                };
-                Value::record(pairs.iter().map(entry).collect::<Option<Vec<_>>>()?.into_iter(), at)
-            }
-            ("RegExp", Value::Data(Json::String(pattern)) | Value::Pattern(pattern)) => {
-                let flags = arguments.get(1).map_or(Some(""), |flags| flags.data()?.as_str())?;
-                Value::Pattern(patterns::portable(pattern, flags))
-            }
-            ("String", Value::Data(value)) => text(&plain_text(value)),
-            ("Math.pow", Value::Data(base)) => {
-                Value::Data(constants::apply("**", base, arguments.get(1)?.data()?)?)
-            }
-            ("Math.min", _) => Value::Data(number(numbers()?.into_iter().reduce(f64::min)?)?),
-            ("Math.max", _) => Value::Data(number(numbers()?.into_iter().reduce(f64::max)?)?),
-            ("Math.floor", Value::Data(value)) => Value::Data(number(value.as_f64()?.floor())?),
-            _ => return None,
-        })
-    }
-
-    fn method(&self, owner: &Value<'a>, name: &str, arguments: &[Value<'a>]) -> Option<Value<'a>> {
-        let text = || owner.data()?.as_str();
-        let items = || owner.elements().filter(|items| self.definitions.spend(items.len()));
-        Some(match name {
-            "map" => {
-                let mapped = |(index, item): (usize, Value<'a>)| {
-                    self.apply(arguments.first()?, &[item, Value::Data(index.into())])
-                };
-                Value::List(items()?.into_iter().enumerate().map(mapped).collect::<Option<_>>()?)
-            }
-            "concat" => {
-                let more =
-                    arguments.iter().flat_map(|more| more.elements().unwrap_or_else(|| vec![more.clone()]));
-                Value::List(items()?.into_iter().chain(more).collect())
-            }
-            "join" => {
-                let parts =
-                    items()?.iter().map(|item| item.data().map(plain_text)).collect::<Option<Vec<_>>>()?;
-                let separator =
-                    arguments.first().map_or(Some(","), |separator| separator.data()?.as_str())?;
-                let fits = parts.len() * separator.len() <= constants::MAX_LENGTH;
-                Value::Data(constants::text(fits.then(|| parts.join(separator))?)?)
-            }
-            "toUpperCase" => Value::Data(text()?.to_uppercase().into()),
-            "toLowerCase" => Value::Data(text()?.to_lowercase().into()),
-            "trim" => Value::Data(text()?.trim().into()),
-            _ => return None,
-        })
+        Some(None)
     }
 }

@@ -7,7 +7,7 @@ use super::{Scope, TypeScript};
 use crate::types::definitions::Lowering;
 use crate::types::keywords::is_assertion;
 use crate::types::model::{Kind, Object, Others, Type, number};
-use crate::types::patterns;
+use crate::types::{docs, patterns};
 
 /// Besides JSON Schema's assertions, the tags that may start in the middle of a line.
 const TAGS: [&str; 13] = [
@@ -42,7 +42,7 @@ impl Comment {
     pub(super) fn parse(source: &str, span: Span) -> Self {
         let inner = span.source_text(source).trim_start_matches("/**").trim_end_matches("*/");
         let (mut description, mut tags) = (String::new(), Vec::<Tag>::new());
-        for (index, line) in inner.lines().enumerate() {
+        for (index, line) in docs::lines(inner).enumerate() {
             let line = line.trim_start().strip_prefix('*').filter(|_| index > 0).unwrap_or(line);
             let mut is_first = true;
             for word in line.strip_prefix(' ').unwrap_or(line).split_inclusive([' ', '\t']).chain(["\n"]) {

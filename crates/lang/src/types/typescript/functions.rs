@@ -1,82 +1,17 @@
 //! Lowers the signature of a function, from its annotations or from its JSDoc.
 
-use oxc::ast::ast::{
-    self, ArrowFunctionBody, ArrowFunctionExpression, BindingPattern, Expression, FormalParameter,
-    FormalParameters, ObjectPattern, Statement, TSFunctionType, TSMethodSignature, TSTypeAnnotation,
-    TSTypeParameterDeclaration,
-};
-use oxc::span::{GetSpan, Span};
+use oxc::ast::ast::{BindingPattern, Expression, FormalParameter, ObjectPattern};
+use oxc::span::GetSpan;
 
 use super::blocks::key_name;
+use super::callable::Callable;
 use super::comments::{Comment, Tag};
 use super::jsdoc::Typed;
 use super::names::{Space, Symbol};
+use super::value::Value;
 use super::{Scope, TypeScript};
 use crate::types::definitions::Lowering;
 use crate::types::model::{Function, Kind, Object, Origin, Others, Property, Tuple, Type};
-
-/// Any of the ways to write a function or its type.
-#[derive(Clone, Copy)]
-pub(super) struct Callable<'a> {
-    pub span: Span,
-    generics: Option<&'a TSTypeParameterDeclaration<'a>>,
-    pub parameters: &'a FormalParameters<'a>,
-    pub returns: Option<&'a TSTypeAnnotation<'a>>,
-    pub statements: &'a [Statement<'a>],
-    /// The body of an arrow function without braces.
-    pub result: Option<&'a Expression<'a>>,
-}
-
-impl<'a> Callable<'a> {
-    fn new(
-        span: Span,
-        generics: Option<&'a TSTypeParameterDeclaration<'a>>,
-        parameters: &'a FormalParameters<'a>,
-        returns: Option<&'a TSTypeAnnotation<'a>>,
-    ) -> Self {
-        Self { span, generics, parameters, returns, statements: &[], result: None }
-    }
-}
-
-impl<'a> From<&'a ast::Function<'a>> for Callable<'a> {
-    fn from(it: &'a ast::Function<'a>) -> Self {
-        let span = it.id.as_ref().map_or(it.params.span, |name| name.span);
-        let statements = it.body.as_ref().map_or(&[][..], |body| &body.statements);
-        Self {
-            statements,
-            ..Self::new(span, it.type_parameters.as_deref(), &it.params, it.return_type.as_deref())
-        }
-    }
-}
-
-impl<'a> From<&'a ArrowFunctionExpression<'a>> for Callable<'a> {
-    fn from(it: &'a ArrowFunctionExpression<'a>) -> Self {
-        let head =
-            Self::new(it.params.span, it.type_parameters.as_deref(), &it.params, it.return_type.as_deref());
-        match &it.body {
-            ArrowFunctionBody::FunctionBody(body) => Self { statements: &body.statements, ..head },
-            body => Self { result: body.as_expression(), ..head },
-        }
-    }
-}
-
-impl<'a> From<&'a TSFunctionType<'a>> for Callable<'a> {
-    fn from(it: &'a TSFunctionType<'a>) -> Self {
-        Self::new(it.span, it.type_parameters.as_deref(), &it.params, Some(&it.return_type))
-    }
-}
-
-impl<'a> From<&'a TSMethodSignature<'a>> for Callable<'a> {
-    fn from(it: &'a TSMethodSignature<'a>) -> Self {
-        Self::new(it.span, it.type_parameters.as_deref(), &it.params, it.return_type.as_deref())
-    }
-}
-
-impl<'a> From<&'a ast::TSCallSignatureDeclaration<'a>> for Callable<'a> {
-    fn from(it: &'a ast::TSCallSignatureDeclaration<'a>) -> Self {
-        Self::new(it.span, it.type_parameters.as_deref(), &it.params, it.return_type.as_deref())
-    }
-}
 
 impl Function {
     /// The parameters as a tuple.
@@ -105,16 +40,32 @@ impl<'a> TypeScript<'a> {
         comment: &Comment,
     ) -> Type {
         let (scope, origin) = (self.function_scope(scope, callable, comment), scope.origin(callable.span));
-        let untyped =
-            || origin.unresolved("this function does not say what it returns", "give it a return type");
+        let parameters = self.parameters(&scope, callable, comment, &[]);
         let rest = callable.parameters.rest.as_ref().and_then(|rest| rest.type_annotation.as_ref());
         let function = Function {
-            parameters: self.parameters(&scope, callable, comment, &[]),
             rest: rest.map(|rest| self.lazy(&scope, &rest.type_annotation, "")),
-            returns: self.returns(&scope, callable, comment).unwrap_or_else(untyped),
+            returns: self
+                .returns(&scope, callable, comment)
+                .unwrap_or_else(|| self.inferred_return(&scope, *callable, &parameters)),
+            parameters,
             origin,
         };
         Kind::Function(function.into()).into()
+    }
+
+    /// The type of what a function's body returns when only the types of its parameters are known.
+    fn inferred_return(&self, scope: &Scope<'a>, callable: Callable<'a>, parameters: &[Property]) -> Type {
+        let argument = |parameter: &Property| scope.unknown(callable.span).typed(parameter.read());
+        let (arguments, scope): (Vec<_>, _) = (parameters.iter().map(argument).collect(), scope.clone());
+        self.defer("", None, move |it| {
+            let origin = scope.origin(callable.span);
+            match it.result(scope, callable, &arguments) {
+                None | Some(Value::Unknown(_)) => {
+                    origin.unresolved("this function does not say what it returns", "give it a return type")
+                }
+                Some(value) => it.wide_type(&value, &origin),
+            }
+        })
     }
 
     pub(super) fn function_scope(
@@ -269,10 +220,7 @@ impl<'a> TypeScript<'a> {
                     default.and_then(|it| self.guessed(scope, it)).unwrap_or_else(|| Kind::Any.into());
                 Property { optional: true, origin: Some(scope.origin(*span)), ..Property::new(name, value) }
             });
-            let rest = pattern
-                .rest
-                .as_ref()
-                .map(|_| Others::Typed { key: Kind::String.into(), value: Kind::Any.into() });
+            let rest = pattern.rest.as_ref().map(|_| Others::of(Kind::Any.into()));
             Object { properties: properties.collect(), others: rest.unwrap_or_default() }.into()
         });
         if parts.iter().all(|(_, default, _)| default.is_none()) {

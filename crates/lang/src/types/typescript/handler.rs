@@ -7,8 +7,8 @@ use oxc::span::{GetSpan, Span};
 use skillquay_model::Side;
 
 use super::blocks::{Block, Entry, Item, key_name};
+use super::callable::Callable;
 use super::declarations::CALL;
-use super::functions::Callable;
 use super::names::{Space, Symbol};
 use super::{Scope, TypeScript, zod};
 use crate::types::contract::{Declared, Receiver, is_context};

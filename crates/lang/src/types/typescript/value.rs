@@ -5,9 +5,10 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::functions::Callable;
+use super::callable::Callable;
 use super::names::Symbol;
 use super::{Scope, TypeScript};
+use crate::types::constants;
 use crate::types::definitions::Lowering;
 use crate::types::intersect::kind_of;
 use crate::types::model::{Kind, Origin, Property, Type};
@@ -80,6 +81,15 @@ impl<'a> Value<'a> {
 
     pub(super) fn data(&self) -> Option<&Json> {
         if let Self::Data(json) = self.plain() { Some(json) } else { None }
+    }
+
+    pub(super) fn is_truthy(&self) -> Option<bool> {
+        match self.plain() {
+            Self::Undefined => Some(false),
+            Self::Data(json) => Some(constants::is_truthy(json)),
+            Self::Unknown(_) | Self::Owner(_) => None,
+            _ => Some(true),
+        }
     }
 
     /// The elements of a list, or the values of an object.

@@ -7,7 +7,7 @@ use oxc::span::{GetSpan, Span};
 use serde_json::Value as Json;
 
 use super::blocks::{Entry, Item};
-use super::functions::Callable;
+use super::callable::Callable;
 use super::names::Symbol;
 use super::value::Value;
 use super::{Scope, TypeScript};
@@ -71,21 +71,31 @@ impl<'a> TypeScript<'a> {
                 scope.locals.into_iter().find(|(known, _)| *known == name)?.1
             }
             // `typeof` a class is used only to get back to its instances.
-            Item::Class(_) => Value::Unknown(self.declaration(home, entries, Vec::new())?),
+            Item::Class(_) => Value::Unknown(at.not_constant("this member of a class"))
+                .typed(self.declaration(home, entries, Vec::new())?),
             _ => Value::Owner(Symbol::Declared(home.block, entries)),
         })
     }
 
     fn variable(&self, home: &Scope<'a>, variable: &'a VariableDeclarator<'a>, start: u32) -> Value<'a> {
         let comment = home.comment(start);
-        let value = variable
+        let origin = home.origin(variable.id.span());
+        let mut value = variable
             .init
             .as_ref()
             .map_or_else(|| home.unknown(variable.span), |init| self.evaluate(home, init));
+        if let Some(name) = variable.id.get_identifier_name().filter(|name| home.block.changes.has(name)) {
+            let fault = origin.unresolved(
+                format!("`{name}` is changed after it is declared"),
+                "give it its whole value in one expression",
+            );
+            let is_data = matches!(value.plain(), Value::Data(_) | Value::List(_) | Value::Record(_));
+            let ty = is_data.then(|| self.wide_type(&value, &origin));
+            value = ty.into_iter().fold(Value::Unknown(fault), Value::typed);
+        }
         // JavaScript spells `as const` as a comment in front of the value.
         let cast = variable.init.as_ref().and_then(|init| home.cast(init.span().start));
         let written = variable.type_annotation.as_ref().map(|it| self.lazy(home, &it.type_annotation, ""));
-        let origin = home.origin(variable.id.span());
         match value {
             Value::Schema(schema) => {
                 let name = variable.id.get_identifier_name().map_or("", |name| name.as_str());

@@ -44,16 +44,14 @@ impl<'a> TypeScript<'a> {
                 let is_required =
                     |item: &Type| self.alternatives(item).iter().all(|shape| shape.kind != Kind::Absent);
                 let required = items.iter().rposition(is_required).map_or(0, |last| last + 1);
-                let rest = matches!(call.arguments.get(1), Some(Value::Schema(_))).then(|| call.schema(1));
+                let rest = call.has_schema(1).then(|| call.schema(1));
                 let items = items.iter().map(|item| self.without(item, &[Kind::Absent])).collect();
                 Tuple { items, required, rest }.into()
             })),
-            "record" | "partialRecord" | "looseRecord" => match call.arguments.get(1) {
-                Some(Value::Schema(_) | Value::Unknown(_)) => {
-                    self.zod_record(call, is_version_3 || call.name == "partialRecord")
-                }
-                _ => Type::map(Kind::String.into(), call.schema(0)),
-            },
+            "record" | "partialRecord" | "looseRecord" if call.has_schema(1) => {
+                self.zod_record(call, is_version_3 || call.name == "partialRecord")
+            }
+            "record" => Type::map(Kind::String.into(), call.schema(0)),
             "lazy" => self.lazy_schema(first(), "", call.origin.clone()),
             "preprocess" => call.schema(1),
             "promise" => call.schema(0),
@@ -88,7 +86,7 @@ impl<'a> TypeScript<'a> {
 pub(super) fn others(mode: &str) -> Others {
     match mode {
         "strict" => Others::Refused,
-        "loose" | "passthrough" => Others::Typed { key: Kind::String.into(), value: Kind::Any.into() },
+        "loose" | "passthrough" => Others::of(Kind::Any.into()),
         _ => Others::Ignored,
     }
 }

@@ -6,6 +6,7 @@ use super::Call;
 use super::constructors::others;
 use crate::types::definitions::Lowering;
 use crate::types::intersect::intersect;
+use crate::types::keywords::is_assertion;
 use crate::types::model::{Kind, Object, Others, Property, Tuple, Type};
 use crate::types::typescript::TypeScript;
 use crate::types::typescript::names::Symbol;
@@ -73,9 +74,17 @@ impl<'a> TypeScript<'a> {
             }
             "describe" => schema.described(call.data(0).and_then(Json::as_str).map(str::to_owned)),
             "meta" | "openapi" => {
-                ["title", "description", "examples", "deprecated"].into_iter().fold(schema, |ty, keyword| {
-                    let value = call.arguments.first().and_then(|entries| self.json(entries.get(keyword)?));
-                    value.into_iter().fold(ty, |ty, value| ty.with(keyword, value))
+                let Some(Value::Record(entries)) = call.arguments.first().map(Value::plain) else {
+                    return Some(schema);
+                };
+                entries.iter().fold(schema, |ty, (keyword, entry)| {
+                    match (keyword.as_str(), self.json(&entry.value)) {
+                        ("title" | "description" | "examples" | "deprecated", Some(value)) => {
+                            ty.with(keyword, value)
+                        }
+                        (_, Some(value)) if is_assertion(keyword) => ty.and(keyword, value),
+                        _ => ty,
+                    }
                 })
             }
             // Behind a reference, a value that has been changed is safe from what `pipe` does next.
@@ -84,9 +93,9 @@ impl<'a> TypeScript<'a> {
                 self.defer("", None, move |_| schema)
             }
             "transform" => self.transformed(call),
+            "pipe" if call.is_input() && schema.kind == Kind::Any => call.schema(0).under(&schema.keywords),
             "pipe" if call.is_input() => {
-                let is_unchanged =
-                    matches!(schema.kind, Kind::Any | Kind::String | Kind::Number | Kind::Integer);
+                let is_unchanged = matches!(schema.kind, Kind::String | Kind::Number | Kind::Integer);
                 let both = is_unchanged.then(|| intersect(self, &schema, &call.schema(0)));
                 both.filter(|both| both.kind != Kind::Never && !both.is_unresolved()).unwrap_or(schema)
             }
@@ -139,7 +148,7 @@ impl<'a> TypeScript<'a> {
             |others| Type::from(Object { others, ..Object::clone(object) }).under(&shape.keywords);
         Some(match call.name {
             "strict" | "loose" | "passthrough" | "strip" | "nonstrict" => with_others(others(call.name)),
-            "catchall" => with_others(Others::Typed { key: Kind::String.into(), value: call.schema(0) }),
+            "catchall" => with_others(Others::of(call.schema(0))),
             "keyof" => {
                 Type::union(object.properties.iter().map(|property| Type::literal(property.name.as_str())))
             }

@@ -31,6 +31,11 @@ impl<'a> Call<'_, 'a> {
         self.arguments.get(index)?.data()
     }
 
+    /// Whether an argument is there and is not a message or options, which may stand in the place of a schema.
+    fn has_schema(&self, index: usize) -> bool {
+        self.arguments.get(index).is_some_and(|it| !matches!(it.plain(), Value::Data(_) | Value::Record(_)))
+    }
+
     fn schema(&self, index: usize) -> Type {
         self.arguments.get(index).map_or_else(|| self.unreadable(), |value| as_schema(value, &self.origin))
     }

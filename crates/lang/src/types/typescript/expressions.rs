@@ -3,19 +3,20 @@
 use std::rc::Rc;
 
 use oxc::ast::ast::{
-    ArrayExpressionElement, Expression, ObjectExpression, ObjectPropertyKind, PropertyKind, TSType,
-    UnaryExpression, UnaryOperator,
+    ArrayExpressionElement, BinaryExpression, Expression, LogicalExpression, LogicalOperator,
+    ObjectExpression, ObjectPropertyKind, PropertyKind, TSType, UnaryExpression, UnaryOperator,
 };
 use oxc::span::{GetSpan, Span};
 use serde_json::Value as Json;
 
-use super::functions::Callable;
+use super::callable::Callable;
+use super::globals::global_constant;
 use super::names::{Space, Symbol};
 use super::templates::cooked;
 use super::value::{Field, Record, Value};
 use super::{Scope, TypeScript};
 use crate::types::definitions::Lowering;
-use crate::types::model::{Type, number, plain_text};
+use crate::types::model::{Kind, Type, number, plain_text};
 use crate::types::{constants, patterns};
 
 impl<'a> Scope<'a> {
@@ -52,23 +53,11 @@ impl<'a> TypeScript<'a> {
                 Value::Data(constants::text(texts.collect::<Option<_>>()?)?)
             }
             Expression::UnaryExpression(it) => Value::Data(self.unary(scope, it)?),
-            Expression::BinaryExpression(it) => {
-                let (left, right) = (of(&it.left).data()?.clone(), of(&it.right).data()?.clone());
-                Value::Data(match it.operator.as_str() {
-                    "+" if left.is_string() || right.is_string() => {
-                        constants::text(plain_text(&left) + &plain_text(&right))?
-                    }
-                    operator => constants::apply(operator, &left, &right)?,
-                })
+            Expression::BinaryExpression(it) => Value::Data(self.binary(scope, it)?),
+            Expression::LogicalExpression(it) => self.logical(scope, it)?,
+            Expression::ConditionalExpression(it) => {
+                of(if of(&it.test).is_truthy()? { &it.consequent } else { &it.alternate })
             }
-            Expression::LogicalExpression(it) if !it.operator.is_and() => match of(&it.left) {
-                Value::Undefined | Value::Data(Json::Null) => of(&it.right),
-                // `process.env.NAME ?? "default"` has the type of its default, and no known value.
-                unknown @ Value::Unknown(_) => {
-                    unknown.typed(self.wide_type(&of(&it.right), &scope.origin(it.span)))
-                }
-                left => left,
-            },
             Expression::Identifier(it) => self.identifier(scope, &it.name, it.span),
             Expression::ArrayExpression(it) => {
                 let elements = it.elements.iter().map(|element| match element {
@@ -98,14 +87,53 @@ impl<'a> TypeScript<'a> {
     }
 
     pub(super) fn unary(&self, scope: &Scope<'a>, unary: &'a UnaryExpression<'a>) -> Option<Json> {
-        let operand = self.evaluate(scope, &unary.argument).data()?.clone();
+        let operand = self.evaluate(scope, &unary.argument);
         match unary.operator {
-            UnaryOperator::UnaryNegation => constants::negate(&operand),
-            UnaryOperator::UnaryPlus => operand.is_number().then_some(operand),
-            UnaryOperator::BitwiseNot => Some((!operand.as_i64()?).into()),
-            UnaryOperator::LogicalNot => Some((!operand.as_bool()?).into()),
+            UnaryOperator::UnaryNegation => constants::negate(operand.data()?),
+            UnaryOperator::UnaryPlus => operand.data().filter(|it| it.is_number()).cloned(),
+            UnaryOperator::BitwiseNot => Some((!operand.data()?.as_i64()?).into()),
+            UnaryOperator::LogicalNot => Some((!operand.is_truthy()?).into()),
             _ => None,
         }
+    }
+
+    fn binary(&self, scope: &Scope<'a>, binary: &'a BinaryExpression<'a>) -> Option<Json> {
+        let (left, right) = (self.evaluate(scope, &binary.left), self.evaluate(scope, &binary.right));
+        match (left.plain(), binary.operator.as_str(), right.plain()) {
+            (Value::Data(left), "+", Value::Data(right)) if left.is_string() || right.is_string() => {
+                constants::text(plain_text(left) + &plain_text(right))
+            }
+            (Value::Data(left), operator @ ("===" | "!=="), Value::Data(right)) => {
+                constants::apply(&operator[..2], left, right)
+            }
+            (Value::Data(left), operator, Value::Data(right)) => constants::apply(operator, left, right),
+            (other, operator @ ("===" | "!=="), Value::Undefined) if other.is_truthy().is_some() => {
+                Some((matches!(other, Value::Undefined) == (operator == "===")).into())
+            }
+            _ => None,
+        }
+    }
+
+    fn logical(&self, scope: &Scope<'a>, logical: &'a LogicalExpression<'a>) -> Option<Value<'a>> {
+        let (left, right) = (self.evaluate(scope, &logical.left), || self.evaluate(scope, &logical.right));
+        let keeps_left = match (logical.operator, left.is_truthy()) {
+            (LogicalOperator::And, is_truthy) => !is_truthy?,
+            (LogicalOperator::Or, Some(is_truthy)) => is_truthy,
+            (_, Some(_)) => !matches!(left.plain(), Value::Undefined | Value::Data(Json::Null)),
+            // `process.env.NAME ?? "default"` has the type of its default, and no known value.
+            (_, None) => {
+                let stated = if let Value::Typed(typed) = &left {
+                    Some(self.without(&typed.1, &[Kind::Null, Kind::Absent]))
+                } else {
+                    None
+                };
+                let default = self.wide_type(&right(), &scope.origin(logical.span));
+                return Some(
+                    scope.unknown(logical.span).typed(Type::union(stated.into_iter().chain([default]))),
+                );
+            }
+        };
+        Some(if keeps_left { left } else { right() })
     }
 
     pub(super) fn spread(&self, scope: &Scope<'a>, list: &'a Expression<'a>) -> Option<Vec<Value<'a>>> {
@@ -130,6 +158,8 @@ impl<'a> TypeScript<'a> {
                         Value::Record(more) if self.definitions.spend(more.len()) => {
                             fields.extend(Record::clone(more))
                         }
+                        // This is what `...(isPaged && paging)` gives.
+                        Value::Undefined | Value::Data(Json::Bool(_) | Json::Null) => {}
                         unknown @ Value::Unknown(_) => return unknown.clone(),
                         _ => return scope.unknown(spread.span),
                     }
@@ -199,18 +229,5 @@ impl<'a> TypeScript<'a> {
             }
             _ => found,
         }
-    }
-}
-
-fn global_constant(owner: &str, name: &str) -> Option<Json> {
-    const SAFE: i64 = (1 << 53) - 1;
-    match (owner, name) {
-        ("Number", "MAX_SAFE_INTEGER") => Some(SAFE.into()),
-        ("Number", "MIN_SAFE_INTEGER") => Some((-SAFE).into()),
-        ("Number", "MAX_VALUE" | "POSITIVE_INFINITY") => Some(f64::MAX.into()),
-        ("Number", "NEGATIVE_INFINITY") => Some(f64::MIN.into()),
-        ("Number", "EPSILON") => number(f64::EPSILON),
-        ("Math", "PI") => number(std::f64::consts::PI),
-        _ => None,
     }
 }

@@ -2,7 +2,8 @@
 
 use ruff_python_ast::{Expr, ExprCall};
 
-use super::config::{Config, Setting};
+use super::arguments::{Argument, UNKNOWN};
+use super::config::Config;
 use super::fields::Field;
 use super::{Python, Scope, library, spelling};
 use crate::types::definitions::Lowering;
@@ -20,9 +21,8 @@ impl<'a> Python<'a> {
     }
 
     fn made_by(&self, scope: &Scope<'a>, call: &ExprCall) -> Option<Type> {
-        if let Some(helper) = self.helper(scope, call) {
-            let inner = self.entered(scope, call, &helper)?;
-            return Some(self.nested_type(|| self.lower(&inner, helper.returned)));
+        if let Some((inner, result)) = self.returned_by(scope, call) {
+            return Some(self.lower(&inner, result));
         }
         let name = self.library_name(scope, &call.func)?;
         let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
@@ -66,13 +66,16 @@ impl<'a> Python<'a> {
     fn typed_dict(&self, scope: &Scope<'a>, call: &ExprCall, fields: &Expr) -> Type {
         let config = Config(self.keyword_arguments(scope, &call.arguments));
         let is_partial = self.setting(&config, "total") == Some(false.into());
-        let property = |(name, scope, annotation): Setting<'a, '_>| {
+        let property = |(name, scope, annotation): Argument<'a, '_>| {
             let mut field = self.field(&scope, Some(annotation), None);
             field.has_default |= is_partial;
             field.property(&scope, &named(name, annotation), None)
         };
-        let others = self.others(&config);
-        Object { properties: self.entries(scope, fields).into_iter().map(property).collect(), others }.into()
+        let fields = Config(self.entries(scope, fields));
+        fields.fault().unwrap_or_else(|| {
+            Object { properties: fields.0.into_iter().map(property).collect(), others: self.others(&config) }
+                .into()
+        })
     }
 
     fn created_model(&self, scope: &Scope<'a>, call: &ExprCall) -> Type {
@@ -80,6 +83,7 @@ impl<'a> Python<'a> {
         let mut own: Vec<Property> = Vec::new();
         for (name, scope, definition) in self.keyword_arguments(scope, &call.arguments) {
             match name.as_str() {
+                UNKNOWN => return scope.origin(definition).not_constant("these fields"),
                 "__base__" => match self.expand(&self.lower(&scope, definition)).kind {
                     Kind::Object(base) => object = Object::clone(&base),
                     other => return other.into(),
