@@ -1,12 +1,12 @@
 //! Lowers enumerations to the values of their members.
 
-use ruff_python_ast::{Expr, ExprCall, Stmt, StmtFunctionDef};
+use ruff_python_ast::{Expr, ExprCall, ExprName, Stmt, StmtFunctionDef};
 use serde_json::Value;
 
 use super::functions::Function;
 use super::lineage::Lineage;
 use super::namespace::assignments;
-use super::{Python, Scope, docs_of, docstring};
+use super::{Python, Scope, builtins, docs_of, docstring};
 use crate::types::docs::Docs;
 use crate::types::model::{Kind, Origin, Type, plain_text};
 
@@ -33,6 +33,7 @@ impl<'a> Python<'a> {
         let is_text = lineage.others.iter().any(|base| base.kind == Kind::String);
         let mut members: Vec<Member<'a>> = Vec::new();
         for (index, statement) in class.body.iter().enumerate() {
+            members.extend(self.unpacked_members(&scope, statement).unwrap_or_default());
             for (name, expr) in assignments(statement) {
                 let call = expr.as_call_expr();
                 let helper = call.and_then(|call| self.library_name(&scope, &call.func));
@@ -58,6 +59,21 @@ impl<'a> Python<'a> {
             }
         }
         members
+    }
+
+    /// The members of `LOW, HIGH = range(2)`.
+    fn unpacked_members(&self, scope: &Scope<'a>, statement: &'a Stmt) -> Option<Vec<Member<'a>>> {
+        let assignment = statement.as_assign_stmt().filter(|it| !it.value.is_tuple_expr())?;
+        let names = assignment.targets.first()?.as_tuple_expr()?.elts.iter().filter_map(Expr::as_name_expr);
+        let values = self.constant(scope, &assignment.value).and_then(builtins::iterate);
+        let mut values = values.into_iter().flatten();
+        let member = |name: &'a ExprName| Member {
+            name: &name.id,
+            value: values.next(),
+            description: None,
+            origin: scope.origin(name),
+        };
+        Some(names.map(member).collect())
     }
 
     /// The value of `auto()`.

@@ -96,7 +96,7 @@ impl<'a> Python<'a> {
         }
     }
 
-    /// Whether a call that cannot be followed shows signs of declaring a field. Ignoring it would lose its rules.
+    /// Whether a call that cannot be followed shows signs of declaring a field.
     pub(super) fn may_make_field(&self, scope: &Scope<'a>, call: &ExprCall) -> bool {
         let is_rule = |name: &str| {
             constraint_keyword(name).is_some() || matches!(name, "default" | "default_factory" | "alias")

@@ -39,7 +39,7 @@ const LIBRARIES: [&str; 30] = [
     "sqlmodel",
 ];
 
-pub(super) const BUILTINS: [&str; 23] = [
+pub(super) const BUILTINS: [&str; 24] = [
     "str",
     "int",
     "float",
@@ -63,6 +63,7 @@ pub(super) const BUILTINS: [&str; 23] = [
     "sum",
     "range",
     "enumerate",
+    "map",
 ];
 
 pub(super) fn short_name(path: &str) -> Option<&str> {

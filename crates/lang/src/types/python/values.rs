@@ -206,9 +206,16 @@ impl<'a> Python<'a> {
         if let Some((inner, result)) = self.returned_by(scope, call) {
             return self.constant(&inner, result);
         }
-        if self.library_name(scope, &call.func).as_deref() == Some("get_args") {
-            let members = self.alternatives(&self.lower(scope, call.arguments.args.first()?));
-            return members.iter().map(|member| member.as_literal().cloned()).collect();
+        match (self.library_name(scope, &call.func).as_deref(), &call.arguments.args[..]) {
+            (Some("get_args"), [ty]) => {
+                let members = self.alternatives(&self.lower(scope, ty));
+                return members.iter().map(|member| member.as_literal().cloned()).collect();
+            }
+            (Some("map"), [function, list]) => {
+                let items = builtins::iterate(self.constant(scope, list)?)?;
+                return items.into_iter().map(|item| self.apply(scope, function, vec![item])).collect();
+            }
+            _ => {}
         }
         let mut arguments = self.elements(scope, &call.arguments.args)?;
         if let Some(keyword) = call.arguments.keywords.first() {

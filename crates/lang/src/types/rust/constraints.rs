@@ -71,7 +71,7 @@ impl<'a> Rust<'a> {
                 let known = |entry: ExprAssign| {
                     Some((self.constant(scope, &entry.left)?, self.constant(scope, &entry.right)?))
                 };
-                // Serde does not enforce these keywords, so one that cannot be read takes nothing from its rules.
+                // Serde does not enforce these keywords, so one that cannot be read is left out.
                 entries
                     .into_iter()
                     .flatten()

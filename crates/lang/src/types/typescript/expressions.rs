@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use oxc::ast::ast::{
-    ArrayExpressionElement, BinaryExpression, Expression, LogicalExpression, LogicalOperator,
+    ArrayExpressionElement, BinaryExpression, ChainElement, Expression, LogicalExpression, LogicalOperator,
     ObjectExpression, ObjectPropertyKind, PropertyKind, TSType, UnaryExpression, UnaryOperator,
 };
 use oxc::span::{GetSpan, Span};
@@ -68,6 +68,11 @@ impl<'a> TypeScript<'a> {
             }
             Expression::ObjectExpression(it) => self.object(scope, it),
             Expression::StaticMemberExpression(it) => {
+                self.property(scope, of(&it.object), &it.property.name, it.span)
+            }
+            Expression::ChainExpression(chain)
+                if let ChainElement::StaticMemberExpression(it) = &chain.expression =>
+            {
                 self.property(scope, of(&it.object), &it.property.name, it.span)
             }
             Expression::ComputedMemberExpression(it) => {
@@ -206,6 +211,8 @@ impl<'a> TypeScript<'a> {
             (Value::Owner(symbol), _) => {
                 Some(self.symbol_value(scope, self.inside(symbol.clone(), name, Space::Values), span))
             }
+            // Only `?.` reads from nothing without throwing.
+            (Value::Undefined, _) => Some(Value::Undefined),
             (Value::Schema(schema), _) => self.schema_property(schema, name, &scope.origin(span)),
             (Value::List(items), "length") => Some(Value::Data(items.len().into())),
             (Value::List(items), _) => name.parse().ok().and_then(|index: usize| items.get(index).cloned()),
