@@ -114,3 +114,15 @@ fn a_file_within_the_limits_costs_one_parse_however_many_places_it_has() {
     }
     capped(&repo, &["check"]).exits(0).says("Checked 2 skills: 1 warning");
 }
+
+#[test]
+fn a_skill_that_is_too_large_to_deploy_is_not_tagged() {
+    let repo = Scratch::new();
+    repo.write("skills/a/SKILL.md", "---\nname: a\ndescription: Sorts mail into folders.\n---\n");
+    for index in 0..10_000 {
+        repo.write(&format!("skills/a/{index}"), "");
+    }
+    repo.commit();
+    capped(&repo, &["release"]).exits(1).says("ships more than 10000 files");
+    assert_eq!(repo.git(&["tag"]), "");
+}

@@ -2,7 +2,6 @@
 
 use skillquay_model::{Failure, Severity};
 
-use crate::format::level;
 use crate::rule::{Rule, Waiver};
 use crate::rules::{self, GROUPS};
 
@@ -27,12 +26,8 @@ impl Rule {
             Waiver::Config => "Only `deploy.yaml` can silence it.",
             Waiver::Never => "It cannot be silenced.",
         };
-        format!("Default: {}. {waiver}", default(self))
+        format!("Default: {}. {waiver}", self.severity.as_str())
     }
-}
-
-fn default(rule: &Rule) -> &'static str {
-    if rule.severity == Severity::Off { "off" } else { level(rule.severity) }
 }
 
 /// What a rule finds, why it matters, and how to mend it.
@@ -55,7 +50,7 @@ pub fn rule_list() -> String {
                 .next()
                 .filter(|it| it.matches('`').count() % 2 == 0);
             let finds = finds.unwrap_or(summary.trim_start_matches("Finds ").trim_end_matches('.'));
-            list += &format!("  {:width$}  {:7}  {finds}\n", rule.name, default(rule));
+            list += &format!("  {:width$}  {:7}  {finds}\n", rule.name, rule.severity.as_str());
         }
         list.push('\n');
     }

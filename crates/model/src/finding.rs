@@ -13,6 +13,17 @@ pub enum Severity {
     Error,
 }
 
+impl Severity {
+    /// The word in `deploy.yaml`, on which GitHub and SARIF agree.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// A position in a file. Pointers become lines and columns only when a finding is shown.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum At {

@@ -25,6 +25,9 @@ pub use version::Bump;
 pub const GENERATED_KEY: &str = "x-generated-by";
 /// The folder, at the repository's root, that holds local state and ignores itself.
 pub const STATE_DIR: &str = ".skillquay";
+/// The most that one skill may ship, unpacked.
+pub const MAX_BUNDLE_BYTES: usize = 100 << 20;
+pub const MAX_BUNDLE_FILES: usize = 10_000;
 
 /// A failure and its remedy. The command line prints the two on separate lines.
 #[derive(Debug, Clone, thiserror::Error)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use skillquay_analysis::Comparison;
 use skillquay_check::{default_severity, suppressions};
 use skillquay_model::config::Policy;
-use skillquay_model::{Bump, Change, Config, Severity, Side, Skill, config, host_matches, paths};
+use skillquay_model::{Bump, Change, Config, Side, Skill, config, host_matches, paths};
 use skillquay_repo::Snapshot;
 
 /// A base whose configuration cannot be read is loaded under the new one, which would hide every loosening.
@@ -87,21 +87,13 @@ fn lowered_rules(old: &Policy, new: &Policy) -> Vec<(&'static str, String)> {
             own.or(policy.rules.get(rule)).copied().or_else(|| default_severity(rule))
         });
         let (old, new) = old.zip(new).filter(|(old, new)| new < old)?;
-        let message = format!("the rule `{rule}` went from {} to {}", name(old), name(new));
+        let message = format!("the rule `{rule}` went from {} to {}", old.as_str(), new.as_str());
         Some(match skill {
             Some(skill) => ("policy.skill-rules", format!("{message} for `{skill}`")),
             None => ("policy.rules", message),
         })
     };
     settings.into_iter().filter_map(lowered).collect()
-}
-
-fn name(severity: Severity) -> &'static str {
-    match severity {
-        Severity::Off => "off",
-        Severity::Warning => "warning",
-        Severity::Error => "error",
-    }
 }
 
 /// The comments that silence a rule and were not there before. One that only moved is not new.

@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use skillquay_model::paths;
 
-use super::level;
 use crate::printable::printable;
 use crate::{Diagnostic, Report};
 
@@ -23,7 +22,7 @@ impl Report {
                 it.help.as_deref().map(|help| format!("%0Ahelp: {}", escape(help))).unwrap_or_default();
             let place =
                 format!("file={file},line={},col={},endColumn={}", it.line, it.column, it.excerpt.end_column);
-            format!("::{} {place},title={}::{}{help}\n", level(it.severity), it.rule, escape(&it.message))
+            format!("::{} {place},title={}::{}{help}\n", it.severity.as_str(), it.rule, escape(&it.message))
         };
         self.by_severity().map(command).chain([self.summary(), "\n".to_owned()]).collect()
     }
@@ -37,7 +36,7 @@ impl Report {
         for (shown, it) in self.by_severity().enumerate() {
             let help = it.help.as_deref().map(|help| format!("<br>{}", plain(help))).unwrap_or_default();
             let (place, message) = (plain(&format!("{}:{}", it.file, it.line)), plain(&it.message));
-            let row = format!("| {} | `{}` | {place} | {message}{help} |\n", level(it.severity), it.rule);
+            let row = format!("| {} | `{}` | {place} | {message}{help} |\n", it.severity.as_str(), it.rule);
             if summary.len() + row.len() > MOST_SUMMARY_BYTES {
                 summary += &format!("\n{} more are in the log.\n", self.diagnostics.len() - shown);
                 break;

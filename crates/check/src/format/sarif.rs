@@ -2,9 +2,8 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use skillquay_model::paths;
+use skillquay_model::{Severity, paths};
 
-use super::level;
 use crate::rule::Rule;
 use crate::source::Excerpt;
 use crate::{Diagnostic, Report, rules};
@@ -33,7 +32,7 @@ impl Report {
         let help = diagnostic.help.as_deref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
         let mut result = json!({
             "ruleId": diagnostic.rule,
-            "level": level(diagnostic.severity),
+            "level": diagnostic.severity.as_str(),
             "message": message(&format!("{}{help}", diagnostic.message)),
             "locations": [self.location(&diagnostic.file, &diagnostic.excerpt)],
         });
@@ -64,6 +63,6 @@ fn descriptor(rule: &Rule) -> Value {
         "id": rule.name,
         "shortDescription": {"text": rule.summary()},
         "help": {"text": rule.markdown(), "markdown": rule.markdown()},
-        "defaultConfiguration": {"level": level(rule.severity)},
+        "defaultConfiguration": {"level": rule.severity.max(Severity::Warning).as_str()},
     })
 }
