@@ -9,6 +9,7 @@ rules![
     file_name_case,
     file_too_large,
     front_matter_missing,
+    handler_ignored,
     link_outside,
     linked_front_matter,
     manifest_conflict,
