@@ -2,6 +2,7 @@
 
 use skillquay_model::config::variables;
 use skillquay_model::{Bump, Capability, Change, Side, Spec, host_of};
+use skillquay_schema::faults;
 
 /// The changes to a skill's contract, powers and description, the largest first.
 pub fn between(old: &Spec, new: &Spec) -> Vec<Change> {
@@ -40,6 +41,10 @@ fn contract(old: &Spec, new: &Spec) -> Vec<Change> {
         [(Side::Input, "input", &old.input, &new.input), (Side::Output, "output", &old.output, &new.output)]
     {
         let (bump, message) = match (old, new) {
+            (Some(old), Some(new)) if old != new && !faults(new).is_empty() && faults(old).is_empty() => (
+                Bump::Major,
+                format!("the {name} is no longer a valid schema, so it could not be proved safe"),
+            ),
             (Some(old), Some(new)) => {
                 changes.extend(skillquay_schema::compare(side, old, new));
                 continue;
