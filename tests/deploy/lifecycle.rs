@@ -8,10 +8,11 @@ use crate::support::Scratch;
 use crate::team::{DEPLOY, NOTHING, ROLLBACK, ROUTER, SHIP, Team, ids};
 
 #[track_caller]
-fn told(slack: &Fake, parts: &[&str]) {
+fn told(slack: &Fake, parts: &[&str]) -> String {
     let [message] = &slack.take()[..] else { panic!("Slack should get one message") };
     let text = message.json().to_string();
     parts.iter().for_each(|part| assert!(text.contains(part), "`{part}` is not in {text}"));
+    text
 }
 
 #[test]
@@ -28,7 +29,7 @@ fn from_the_first_release_to_a_rebuilt_router() {
     assert_eq!(team.ship(), ["clock@1.0.0", "weather@1.0.0"]);
     assert_eq!(team.remote_tags(), ["clock@1.0.0", "weather@1.0.0"]);
     assert_eq!(router.call("weather", &json!({"city": "Oslo"})).ok(), "first");
-    told(&slack, &["Deployed 2 skills to production", "`weather` 1.0.0"]);
+    assert!(!told(&slack, &["Deployed 2 skills to production", "`weather` 1.0.0"]).contains("rollback"));
 
     // A minor, and then a major that leaves the old one live.
     assert_eq!(team.skill("weather", "city: str, days: int = 1", "minor").ship(), ["weather@1.1.0"]);

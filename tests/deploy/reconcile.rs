@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::team::{DEPLOY, NOTHING, SHIP, Team, ids};
+use crate::server::Server;
+use crate::support::Scratch;
+use crate::team::{DEPLOY, NOTHING, ROUTER, SHIP, Team, handler, ids};
 
 fn declare(team: &Team, name: &str, version: &str) {
     team.write(&format!("skills/{name}/skill.yaml"), format!("name: {name}\nversion: {version}\n"));
@@ -41,6 +43,39 @@ fn retire_takes_a_major_or_one_version() {
     assert_eq!(team.live(), ["clock@1.0.0", "clock@2.0.1"]);
     team.configure("retire: [clock@1, clock@2.0.1]").ship();
     assert_eq!(team.live(), ["clock@2.0.0"]);
+}
+
+#[test]
+fn a_misspelt_name_in_an_environment_is_noted() {
+    let team = Team::new();
+    team.configure("retire: [wether@1], limits: {clock: {rate: 1/s}}").skill("weather", "", "sun").merge();
+    team.run(&SHIP)
+        .exits(0)
+        .says("`retire` lists `wether`")
+        .says("did you mean `weather`?")
+        .says("`limits` lists `clock`");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_earlier_release_is_bundled_through_its_symlinks() {
+    let (mut team, host) = (Team::new(), Scratch::without_git());
+    let router = Server::start(&host, &[]);
+    team.point_at(&router);
+    let code = handler("", "").replace("return \"\"", "return words.text.WORD + sign.SIGN");
+    team.configure(ROUTER)
+        .write("skills/clock/handler.py", format!("import sign\nimport words.text\n{code}"));
+    team.write("lib/words/text.py", "WORD = 'noon'\n").write("lib/sign.py", "SIGN = '!'\n");
+    for name in ["words", "sign.py"] {
+        std::os::unix::fs::symlink(format!("../../lib/{name}"), team.root.join("skills/clock").join(name))
+            .unwrap();
+    }
+    team.merge();
+    team.run(&["release"]).exits(0);
+    team.write("lib/sign.py", "SIGN = '?'\n");
+    team.merge();
+    assert_eq!(ids(&team.json(&DEPLOY, 0)["registered"]), ["clock@1.0.0"]);
+    assert_eq!(router.call("clock", &json!({})).ok(), "noon!");
 }
 
 #[test]

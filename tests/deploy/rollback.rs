@@ -57,6 +57,26 @@ fn withdrawn_content_does_not_return_under_a_shared_tag() {
 }
 
 #[test]
+fn withdrawn_content_does_not_return_when_only_its_version_rises() {
+    let team = Team::new();
+    team.write("deploy.yaml", "tag: v{version}\n");
+    for name in ["clock", "weather"] {
+        team.skill(name, "", "good").write(&format!("skills/{name}/skill.yaml"), "version: 1.0.0\n");
+    }
+    team.ship();
+    let change = |name: &str, answer: &str| {
+        team.skill(name, "", answer).run(&["bump"]).exits(0);
+        team.ship();
+    };
+    change("clock", "bad");
+    team.run(&ROLLBACK).exits(0);
+    change("weather", "rain");
+    assert_eq!(team.live(), ["clock@1.0.0", "weather@1.0.2"]);
+    change("clock", "mended");
+    assert_eq!(team.live(), ["clock@1.0.3", "weather@1.0.3"]);
+}
+
+#[test]
 fn a_git_outage_does_not_stop_a_rollback() {
     let team = three_deploys();
     let away = team.remote.with_extension("away");

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::json;
+use skillquay_analysis::Project;
 use skillquay_model::Language;
 use skillquay_runner::scaffold;
 
@@ -41,7 +42,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         Lang::Rust => Some(Language::Rust),
         Lang::Markdown => None,
     };
-    let project = context.project()?;
+    let project = Project::named(&context.root, std::slice::from_ref(&args.name))?;
     let files = scaffold::create(&project.snapshot, &project.skills, &args.name, language)?;
     if args.format == Format::Json {
         context::print_json(&json!({"files": files}))?;

@@ -66,8 +66,7 @@ pub fn drop_broken(project: &mut Project) -> bool {
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
     let input = read_input(args.input)?;
-    let mut project = Project::work_tree(&context.root)?;
-    project.skills = vec![project.find(&args.name)?.clone()];
+    let mut project = Project::picked(&context.root, &[args.name])?;
     if drop_broken(&mut project) {
         return Ok(Status::Findings);
     }

@@ -20,13 +20,14 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<Status> {
-    let mut project = Project::work_tree(&context.root)?;
-    if !args.names.is_empty() {
-        project.skills = args.names.iter().map(|name| project.find(name).cloned()).collect::<Result<_>>()?;
-        if let Some(skill) = project.skills.iter().find(|skill| cases::file(skill).is_none()) {
-            let help = "list them as `{name, input, output}` in `tests/cases.yaml` in its folder";
-            return Err(Failure::new(format!("`{}` has no example cases", skill.spec.name), help).into());
-        }
+    let mut project = match &args.names[..] {
+        [] => Project::holding(&context.root, &cases::FILES)?,
+        names => Project::picked(&context.root, names)?,
+    };
+    let lacking = project.skills.iter().find(|skill| cases::file(skill).is_none());
+    if let Some(skill) = lacking.filter(|_| !args.names.is_empty()) {
+        let help = "list them as `{name, input, output}` in `tests/cases.yaml` in its folder";
+        return Err(Failure::new(format!("`{}` has no example cases", skill.spec.name), help).into());
     }
     project.skills.retain(|skill| cases::file(skill).is_some());
     let some_are_broken = drop_broken(&mut project);

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use skillquay_model::{Failure, Skill, config, paths};
 use skillquay_repo::{DEPENDENCY_FILES, Discovery, Git, Loader, Oid, ReadError, Snapshot};
 
+use crate::join::Depth;
 use crate::project::{Project, discover};
 use crate::versions;
 
@@ -40,14 +41,14 @@ impl Comparison {
         let is_whole = old.config != new.config || versions::are_shared(&new.config);
         let suspects = if is_whole { None } else { suspects(&new, [&old_found, &new_found], &changed) };
         let is_wanted = |path: &str| suspects.as_ref().is_none_or(|suspects| suspects.contains(path));
-        let old = Project::load_some(old, &old_found, |candidate| is_wanted(&candidate.path));
-        let new = Project::load_some(new, &new_found, |candidate| is_wanted(&candidate.path));
+        let old = Project::load_some(old, &old_found, Depth::Whole, |candidate| is_wanted(&candidate.path));
+        let new = Project::load_some(new, &new_found, Depth::Whole, |candidate| is_wanted(&candidate.path));
 
         let mut comparison = Self { base, old, new };
         comparison.require_content(&changed)?;
         if !is_whole {
             comparison.drop_untouched(&changed);
-            comparison.load_other_names(&new_found);
+            comparison.load_outlines(&new_found);
         }
         Ok(comparison)
     }
@@ -132,24 +133,22 @@ impl Comparison {
         });
     }
 
-    /// Only a name that is new can clash with that of a skill that has not changed.
-    fn load_other_names(&mut self, found: &Discovery) {
-        let known: FxHashSet<_> =
-            self.old.skills.iter().map(|old| (&old.spec.name, &old.path, old.spec.is_callable())).collect();
-        if self
-            .new
-            .skills
-            .iter()
-            .all(|new| known.contains(&(&new.spec.name, &new.path, new.spec.is_callable())))
-        {
+    /// Only a name or a trigger that is new can clash with that of a skill that has not changed.
+    fn load_outlines(&mut self, found: &Discovery) {
+        let before: FxHashMap<_, _> = self.old.skills.iter().map(|old| (&old.path, &old.spec)).collect();
+        let claims_nothing_new = |new: &Skill| {
+            before.get(&new.path).is_some_and(|old| {
+                (&old.name, old.kind, &old.triggers) == (&new.spec.name, new.spec.kind, &new.spec.triggers)
+            })
+        };
+        if self.new.skills.iter().all(claims_nothing_new) {
             return;
         }
         let loader = Loader::new(&self.new.snapshot, found);
         let is_analysed =
             |path: &String| self.new.skills.binary_search_by(|skill| skill.path.cmp(path)).is_ok();
         let others = found.candidates.par_iter().filter(|candidate| !is_analysed(&candidate.path));
-        self.new.other_names =
-            others.map(|candidate| (loader.name(candidate), candidate.path.clone())).collect();
+        self.new.outlines = others.map(|candidate| loader.outline(candidate)).collect();
     }
 }
 

@@ -18,14 +18,28 @@ impl Sources for Repository<'_> {
     }
 }
 
-fn read_source(snapshot: &Snapshot, folder: &str, files: &[File], handler: Option<(&str, &str)>) -> Analysis {
-    skillquay_lang::analyze(&Request {
-        sources: &Repository(snapshot),
-        folder,
-        shared: &snapshot.config.shared,
-        files,
-        handler,
-    })
+/// How far the scripts of an instruction skill are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    Whole,
+    /// What they can do is left out of `uses` and the scope, unless a declared scope or the policy limits it.
+    Checked,
+}
+
+fn read_source(
+    snapshot: &Snapshot,
+    folder: &str,
+    files: &[File],
+    handler: Option<(&str, &str)>,
+    needs_uses: bool,
+) -> Analysis {
+    let request =
+        Request { sources: &Repository(snapshot), folder, shared: &snapshot.config.shared, files, handler };
+    if needs_uses {
+        skillquay_lang::analyze(&request)
+    } else {
+        skillquay_lang::analyze_without_uses(&request)
+    }
 }
 
 pub(crate) fn defines_execute(snapshot: &Snapshot, file: &File) -> bool {
@@ -34,19 +48,24 @@ pub(crate) fn defines_execute(snapshot: &Snapshot, file: &File) -> bool {
         paths::parent(&file.path),
         std::slice::from_ref(file),
         Some((&file.path, "execute")),
+        false,
     );
     analysis.signature.is_some()
 }
 
 /// `None` for a folder that held only a would-be handler, which turns out to be some other code.
-pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
+pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill, depth: Depth) -> Option<Skill> {
+    let needs_uses = depth == Depth::Whole
+        || skill.spec.is_callable()
+        || skill.declared.contains_key(&Field::Scope)
+        || !snapshot.config.policy.forbid_in_scripts.is_empty();
     let handler = skill
         .spec
         .handler
         .as_ref()
         .map(|handler| (paths::join(&skill.path, &handler.file), handler.function.clone()));
     let wanted = handler.as_ref().map(|(file, function)| (file.as_str(), function.as_str()));
-    let mut analysis = read_source(snapshot, &skill.path, &skill.files, wanted);
+    let mut analysis = read_source(snapshot, &skill.path, &skill.files, wanted, needs_uses);
 
     if let Some((file, function)) = wanted.filter(|_| analysis.signature.is_none()) {
         let is_unreadable = analysis
@@ -68,7 +87,7 @@ pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill) -> Option<Skill> {
             return None;
         } else {
             forget_handler(&mut skill);
-            analysis = read_source(snapshot, &skill.path, &skill.files, None);
+            analysis = read_source(snapshot, &skill.path, &skill.files, None, needs_uses);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Writes the static site: archives, the signed index, the catalog, and the index for other installers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -62,7 +62,7 @@ pub fn publish(
     claim(out)?;
     let earlier = stale::listed(out);
 
-    let site = Writer { out, trees: Trees::new(&git, &releases)?, config: &config };
+    let site = Writer { out, git: &git, config: &config };
     let skills: Vec<_> = releases.chunk_by(|a, b| a.skill.spec.name == b.skill.spec.name).collect();
     let written: Vec<_> = skills.par_iter().map(|versions| site.skill(versions)).collect::<Result<_>>()?;
 
@@ -135,34 +135,9 @@ fn claim(out: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Reads released files. A commit that many skills come from is listed once; others are not listed.
-struct Trees<'a> {
-    git: &'a Git,
-    listed: HashMap<Oid, Snapshot>,
-}
-
-impl<'a> Trees<'a> {
-    fn new(git: &'a Git, releases: &[Tagged]) -> Result<Self> {
-        let mut counts: HashMap<Oid, usize> = HashMap::new();
-        releases.iter().for_each(|release| *counts.entry(release.commit).or_default() += 1);
-        let busy = counts.into_iter().filter(|(_, count)| *count > releases.len() / 20 + 32);
-        let listed =
-            busy.map(|(commit, _)| Ok((commit, Snapshot::commit_with(git, commit, Config::default())?)));
-        Ok(Self { git, listed: listed.collect::<Result<_>>()? })
-    }
-
-    fn bundle(&self, Tagged { skill, commit, .. }: &Tagged) -> Result<Bundle> {
-        let files = match self.listed.get(commit) {
-            Some(snapshot) => skill.files.iter().map(|path| snapshot.read(path)).collect::<Result<_, _>>()?,
-            None => Snapshot::read_at(self.git, *commit, &skill.files)?,
-        };
-        Ok(Bundle { root: skill.path.clone(), files })
-    }
-}
-
 struct Writer<'a> {
     out: &'a Path,
-    trees: Trees<'a>,
+    git: &'a Git,
     config: &'a Config,
 }
 
@@ -182,7 +157,9 @@ impl Writer<'_> {
             Written { versions: Vec::new(), card: pages::card(spec, &shown.version, &page), offer: Ok(None) };
         for tagged in versions {
             let context = || format!("cannot make the archive of `{}@{}`", spec.name, tagged.version);
-            let bundle = self.trees.bundle(tagged).with_context(context)?;
+            let files =
+                Snapshot::read_at(self.git, tagged.commit, &tagged.skill.files).with_context(context)?;
+            let bundle = Bundle { root: tagged.skill.path.clone(), files };
             written.versions.push(self.archive(tagged, &bundle, &stem).with_context(context)?);
             if tagged.version != shown.version {
                 continue;

@@ -21,8 +21,8 @@ pub fn check_repository(root: &Path, options: &Options<'_>) -> Result<Report> {
     let (project, report) = match options.base {
         Some(base) => check_changes(root, base)?,
         None => {
-            let project = Project::work_tree(root)?;
-            let report = run(&project, &versions::plan(&project, None)?);
+            let (project, units) = Project::for_check(root)?;
+            let report = run(&project, &units);
             (project, report)
         }
     };

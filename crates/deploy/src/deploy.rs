@@ -71,6 +71,7 @@ impl Run<'_> {
                 .push(format!("the newer commit {} is live, so nothing was deployed", short_commit(live)));
             return Ok(Some(report));
         }
+        report.follows_deploy = head.sources.contains_key(name);
         let mut source = before.clone();
         source.withdrawals.merge(&self.withdrawals()?);
         let mut steps = plan::steps(self, head, (name, &source), force, &mut report)?;

@@ -32,6 +32,9 @@ pub struct Report {
     pub restored: Option<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub withdrawn: Vec<Id>,
+    /// Whether this repository had deployed before, so that a rollback has something to restore.
+    #[serde(skip)]
+    pub(crate) follows_deploy: bool,
 }
 
 #[derive(Debug, Serialize)]

@@ -33,6 +33,7 @@ pub fn rollback(target: &Target, to: Option<u64>) -> Result<Report> {
         }
         Some(to) => to,
         None => one_deploy_back(records())?.ok_or_else(|| {
+            let help = "`--to 0` takes all of its skills out of use, and `retire` in deploy.yaml takes some";
             Failure::refusal("there is no earlier deploy of this repository to restore", help)
         })?,
     };
@@ -130,6 +131,7 @@ fn changed_names(steps: &[Step]) -> BTreeSet<&str> {
 }
 
 /// Every tagged version of the skills that change, those that were never live included.
+/// Its digest leaves out the declared version, so that raising that alone does not make it new content.
 fn releases(target: &Target, checkout: &Checkout, steps: &[Step]) -> Result<Vec<Live>> {
     let (tags, names) = (Tags::read(&checkout.git, &target.config)?, changed_names(steps));
     let is_one_tag_each =
@@ -147,7 +149,7 @@ fn releases(target: &Target, checkout: &Checkout, steps: &[Step]) -> Result<Vec<
         skills.map(move |skill| Live {
             name: skill.spec.name,
             version: release.version.clone(),
-            digest: skill.digest,
+            digest: skill.unversioned.unwrap_or(skill.digest),
         })
     });
     Ok(versions.collect())
@@ -159,23 +161,24 @@ fn withdraw(steps: &[Step], restored: &[Live], releases: Vec<Live>, all: &mut Wi
     let leaving: Vec<_> =
         steps.iter().filter(|step| step.add.is_none()).filter_map(|step| step.remove.as_ref()).collect();
     let leaving: BTreeSet<_> = leaving.into_iter().map(series).collect();
-    let candidates: BTreeSet<_> =
-        releases.into_iter().chain(steps.iter().filter_map(|step| step.remove.clone())).collect();
+    let removed = steps.iter().filter_map(|step| step.remove.clone());
+    let candidates: BTreeMap<_, _> = removed.chain(releases).map(|live| (live.id(), live)).collect();
     let mut withdrawn = Vec::new();
-    for release in candidates {
+    for release in candidates.values() {
         let start = restored.partition_point(|live| live.name < release.name);
         let kept: Vec<_> = restored[start..].iter().take_while(|live| live.name == release.name).collect();
-        let is_later = match kept.iter().find(|live| series(live) == series(&release)) {
+        let is_later = match kept.iter().find(|live| series(live) == series(release)) {
             Some(same_major) => release.version > same_major.version,
             None => {
-                leaving.contains(&series(&release)) || kept.iter().all(|live| release.version > live.version)
+                leaving.contains(&series(release)) || kept.iter().all(|live| release.version > live.version)
             }
         };
         if is_later {
             // Skills that share a tag rise together, so a later version may hold the very content that is restored.
-            let is_at_fault = kept.iter().all(|live| live.digest != release.digest);
-            withdrawn.extend((!all.covers(&release)).then(|| release.id()));
-            all.withdraw(release.id(), is_at_fault.then_some(release.digest));
+            let is_at_fault =
+                kept.iter().all(|live| candidates.get(&live.id()).unwrap_or(live).digest != release.digest);
+            withdrawn.extend((!all.covers(release)).then(|| release.id()));
+            all.withdraw(release.id(), is_at_fault.then(|| release.digest.clone()));
         }
     }
     restored.iter().for_each(|live| all.lift(live));

@@ -1,5 +1,7 @@
 //! One state of the repository, analysed once for every stage that follows.
 
+use std::thread::ScopedJoinHandle;
+
 use anyhow::{Context, Result};
 use git2::Oid;
 use skillquay_analysis::Project;
@@ -41,20 +43,16 @@ impl<'a> Run<'a> {
         }
         let checkout = Checkout::with_history(&target.root)?;
         let commit = checkout.git.commit_id("HEAD")?;
-        let (clean, listing) = std::thread::scope(|scope| {
-            let clean = scope.spawn(|| guard::require_clean(&checkout, &target.config));
-            let listing = checkout.sync(&target.environment.name);
-            (clean.join().expect("reading the status does not panic"), listing)
-        });
-        let listing = clean.and(listing)?;
+        // The remote mostly keeps us waiting, and nothing needs its tags until the skills are loaded.
+        let (listing, project) = std::thread::scope(|scope| {
+            let listing = scope.spawn(|| checkout.sync(&target.environment.name));
+            let project = scope.spawn(|| Snapshot::commit(&checkout.git, commit).map(Project::load));
+            guard::require_clean(&checkout, &target.config)?;
+            anyhow::Ok((finish(listing)?, finish(project)))
+        })?;
         let behind = guard::behind(&checkout, listing.as_ref(), &target.environment, commit)?;
-        let snapshot = Snapshot::commit(&checkout.git, commit)?;
-        Self::analyse(
-            target,
-            snapshot,
-            Some(History { checkout, listing, commit, behind }),
-            skillquay_check::run,
-        )
+        let history = History { checkout, listing, commit, behind };
+        Self::analyse(target, project?, Some(history), skillquay_check::run)
     }
 
     /// Reads `revision`, by default `HEAD`. Tags were checked when they were made, so only a preview runs
@@ -62,12 +60,12 @@ impl<'a> Run<'a> {
     pub fn for_deploy(target: &'a Target, revision: Option<&str>, force: bool) -> Result<Self> {
         let mut run = match (target.environment.preview, revision) {
             (true, None) => {
-                Self::analyse(target, Snapshot::work_tree(&target.root)?, None, skillquay_check::run)?
+                Self::analyse(target, Project::work_tree(&target.root)?, None, skillquay_check::run)?
             }
             (true, Some(revision)) => {
                 let git = Git::require(&target.root)?;
                 let snapshot = Snapshot::commit(&git, git.commit_id(revision)?)?;
-                Self::analyse(target, snapshot, None, skillquay_check::run)?
+                Self::analyse(target, Project::load(snapshot), None, skillquay_check::run)?
             }
             (false, _) => {
                 let checkout = Checkout::with_history(&target.root)?;
@@ -78,7 +76,7 @@ impl<'a> Run<'a> {
                 if revision.is_none() && !force && !target.dry_run {
                     guard::require_merged(&history, &target.environment)?;
                 }
-                Self::analyse(target, snapshot, Some(history), |project, _| {
+                Self::analyse(target, Project::load(snapshot), Some(history), |project, _| {
                     skillquay_check::present(project)
                 })?
             }
@@ -92,11 +90,10 @@ impl<'a> Run<'a> {
 
     fn analyse(
         target: &'a Target,
-        snapshot: Snapshot,
+        project: Project,
         history: Option<History>,
         check: impl FnOnce(&Project, &[Unit]) -> skillquay_check::Report,
     ) -> Result<Self> {
-        let project = Project::load(snapshot);
         let units = versions::plan(&project, None).context("cannot work out the versions")?;
         let findings = check(&project, &units);
         Ok(Self {
@@ -142,4 +139,8 @@ impl<'a> Run<'a> {
         });
         self.history.iter().filter_map(|history| history.behind.clone()).chain(differs).collect()
     }
+}
+
+fn finish<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -28,7 +28,7 @@ pub fn notify(target: &Target, outcome: &Result<Report>) -> Result<()> {
             (headline, Vec::from_iter(section("Failed", lines)), source::head(target))
         }
     };
-    let can_roll_back = outcome.as_ref().is_ok_and(|report| report.has_changes() && target.has_revisions());
+    let can_roll_back = outcome.as_ref().is_ok_and(|report| report.has_changes() && report.follows_deploy);
     let footer = [
         commit.map(|commit| match source::commit_link(target, &commit) {
             Some(link) => format!("Commit <{}|{}>", escape(&link), escape(short_commit(&commit))),

@@ -54,6 +54,9 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 pub struct ReleasedSkill {
     pub path: String,
     pub digest: String,
+    /// Where its files declare a version, the digest that they have without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unversioned: Option<String>,
     pub spec: Spec,
     /// Every shipped file, relative to the repository. Their content is in the tag's tree.
     pub files: Vec<String>,

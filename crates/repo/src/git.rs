@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use anyhow::{Context, Result};
-use git2::{ErrorClass, ErrorCode, Oid, Repository};
+use git2::{ErrorClass, ErrorCode, ObjectType, Oid, Repository};
 use rustc_hash::FxHashSet;
 use skillquay_model::Failure;
 
@@ -26,9 +26,14 @@ impl Git {
     /// The repository whose work tree holds `root`, if there is one.
     pub fn open(root: &Path) -> Result<Option<Self>> {
         static SETUP: Once = Once::new();
-        // Like git, trust the local object store: hashing each object again doubles the cost of a read.
         // SAFETY: this runs once, before this process opens its first repository.
-        SETUP.call_once(|| unsafe { git2::opts::strict_hash_verification(false) });
+        SETUP.call_once(|| unsafe {
+            // Like git, trust the local object store: hashing each object again doubles the cost of a read.
+            git2::opts::strict_hash_verification(false);
+            // Each path that is looked up passes the same large trees, while a tag is read only once.
+            let _ = git2::opts::set_cache_object_limit(ObjectType::Tree, usize::MAX);
+            let _ = git2::opts::set_cache_object_limit(ObjectType::Tag, 0);
+        });
 
         let repository = match Repository::discover(root) {
             Ok(repository) => repository,

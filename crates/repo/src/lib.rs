@@ -2,6 +2,7 @@
 //!
 //! Nothing here parses source code or runs anything from the repository.
 
+mod ancestry;
 mod config;
 mod data;
 mod discover;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use ancestry::Ancestry;
 pub use config::{holds_config, is_foreign_config, load_config};
 pub use data::{Locator, locate, parse};
 pub use discover::{Candidate, Discovery, discover};

@@ -7,7 +7,7 @@ use skillquay_model::{At, File, Skill, paths, text};
 
 use crate::{CallError, ErrorCode};
 
-const FILES: [&str; 3] = ["tests/cases.yaml", "tests/cases.yml", "tests/cases.json"];
+pub const FILES: [&str; 3] = ["tests/cases.yaml", "tests/cases.yml", "tests/cases.json"];
 const KEYS: [&str; 4] = ["name", "input", "output", "error"];
 const SKILLS_AT_ONCE: usize = 4;
 const LONGEST_VALUE: usize = 200;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use skillquay_model::{Failure, Version, paths, version};
+use skillquay_model::{Failure, Field, File, Place, Role, Skill, Version, paths, version};
 
 use super::Unit;
 use crate::Project;
@@ -19,7 +19,7 @@ pub struct Edit {
 pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
     let mut by_file: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for unit in units {
-        for (place, old) in &unit.outdated {
+        for (place, old) in unit.copies.iter().filter(|(_, declared)| *declared != unit.version) {
             by_file.entry(&place.file).or_default().push((&place.at, old, unit));
         }
     }
@@ -48,4 +48,26 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
         edits.push(Edit { file: path.to_owned(), content: [bom, &text].concat().into_bytes(), raised });
     }
     Ok(edits)
+}
+
+/// The digest of a skill with every declared version cut out, if its files hold one. Raising a version
+/// leaves it alone. `shared` holds the copies of its unit, of which a plugin's may lie in the skill's folder.
+pub(super) fn unversioned_digest(skill: &Skill, shared: &[(Place, Version)]) -> Option<String> {
+    let places = || skill.copies(Field::Version).chain(shared.iter().map(|(place, _)| place));
+    let own: Vec<_> = places().filter(|place| skill.file(&place.file).is_some()).collect();
+    if own.is_empty() {
+        return None;
+    }
+    let without_versions = |file: &File| {
+        let places = own.iter().filter(|place| place.file == file.path);
+        let mut ranges: Vec<_> = places.map(|place| skillquay_repo::locate(file, &place.at)).collect();
+        let Some(text) = file.text().filter(|_| !ranges.is_empty()) else { return file.clone() };
+        ranges.sort_by_key(|range| std::cmp::Reverse(range.start));
+        ranges.dedup();
+        let mut text = text.to_owned();
+        ranges.into_iter().for_each(|range| text.replace_range(range, ""));
+        File::new(&file.path, text)
+    };
+    let files = skill.files.iter().filter(|file| file.role == Role::Source).map(without_versions).collect();
+    Some(Skill { path: skill.path.clone(), files, ..Skill::default() }.digest())
 }

@@ -1,11 +1,10 @@
 //! What a unit's tags say about its past.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use rustc_hash::FxHashSet;
+use anyhow::Result;
 use skillquay_model::{ReleasedSkill, Version};
-use skillquay_repo::{Git, Oid, Tag, Tags};
+use skillquay_repo::{Ancestry, Tag, Tags};
 
 use crate::Project;
 
@@ -50,11 +49,9 @@ impl Past {
 pub(super) struct History(Option<Repository>);
 
 struct Repository {
-    git: Git,
     tags: Tags,
-    tip: Oid,
     /// `None` in a shallow clone, where every tag has to be taken as reachable.
-    ancestors: OnceLock<Result<Option<FxHashSet<Oid>>, String>>,
+    ancestry: Option<Ancestry>,
 }
 
 impl History {
@@ -62,7 +59,8 @@ impl History {
         let Some(git) = project.snapshot.git() else { return Ok(Self(None)) };
         let Some(tip) = project.snapshot.commit_id().or_else(|| git.head()) else { return Ok(Self(None)) };
         let tags = Tags::read(git, project.config())?;
-        Ok(Self(Some(Repository { git: git.clone(), tags, tip, ancestors: OnceLock::new() })))
+        let ancestry = (!git.is_shallow()).then(|| Ancestry::new(git, tip));
+        Ok(Self(Some(Repository { tags, ancestry })))
     }
 
     pub fn has_tags(&self, unit: &str) -> bool {
@@ -80,7 +78,7 @@ impl History {
                 continue;
             };
             let content = Arc::new(Content { skills: release.skills, components: release.components });
-            let is_reachable = repository.reaches(tagged.commit)?;
+            let is_reachable = repository.ancestry.as_ref().map_or(Ok(true), |all| all.has(tagged.commit))?;
             if is_reachable && past.last.is_none() {
                 (past.last, past.previous, past.is_tagged) =
                     (Some(content.clone()), Some(version.clone()), true);
@@ -93,25 +91,5 @@ impl History {
             }
         }
         Ok(past)
-    }
-}
-
-impl Repository {
-    fn reaches(&self, commit: Oid) -> Result<bool> {
-        if commit == self.tip {
-            return Ok(true);
-        }
-        let walk = || {
-            (!self.git.is_shallow())
-                .then(|| self.git.ancestors(self.tip))
-                .transpose()
-                .map_err(|error| format!("{error:#}"))
-        };
-        let ancestors = self
-            .ancestors
-            .get_or_init(walk)
-            .as_ref()
-            .map_err(|error| anyhow!("cannot read the history: {error}"))?;
-        Ok(ancestors.as_ref().is_none_or(|ancestors| ancestors.contains(&commit)))
     }
 }

@@ -34,11 +34,13 @@ pub struct Unit {
     /// Whether `version` has no tag yet.
     pub is_new: bool,
     pub findings: Vec<Finding>,
+    /// Whether it was measured against any release.
+    pub(crate) was_released: bool,
     /// For each of `skills`, what changed since the last release.
     changes: Vec<Vec<Change>>,
     components: Option<String>,
-    /// The declared copies of the version that differ from `version`.
-    outdated: Vec<(Place, Version)>,
+    /// The declared copies of the version; none where a skill could not be read.
+    copies: Vec<(Place, Version)>,
 }
 
 /// Plans every unit. A unit that has no tag is measured against `base`, where one is given.
@@ -78,11 +80,11 @@ impl Unit {
             skill.spec.is_callable() && skill.spec.input.is_none()
                 || skill.findings.iter().any(|finding| finding.rule == "manifest-invalid")
         };
-        let outdated = if members.iter().any(|(skill, _)| is_broken(skill)) {
+        let copies = if members.iter().any(|(skill, _)| is_broken(skill)) {
             Vec::new()
         } else {
             group.findings.extend(next::findings(&decision, &group.copies, past, &since_last));
-            group.copies.into_iter().filter(|(_, declared)| *declared != decision.version).collect()
+            group.copies
         };
         Self {
             name: group.name,
@@ -93,21 +95,31 @@ impl Unit {
             version: decision.version,
             is_new: decision.is_new,
             findings: group.findings,
+            was_released: past.last.is_some() || !past.stable.is_empty(),
             changes: since_last,
             components: group.components.as_ref().map(Skill::digest),
-            outdated,
+            copies,
         }
+    }
+
+    /// Each of its skills as it would be released.
+    pub fn contents(&self, project: &Project) -> Vec<ReleasedSkill> {
+        let members = self.skills.iter().zip(&self.names).zip(&self.changes);
+        members
+            .map(|((index, name), changes)| released(&project.skills[*index], name, changes.clone()))
+            .collect()
     }
 
     /// The record for this unit's tag.
     pub fn release(&self, project: &Project) -> Release {
-        let members = self.skills.iter().zip(&self.names).zip(&self.changes);
-        let skills =
-            members.map(|((index, name), changes)| released(&project.skills[*index], name, changes.clone()));
+        let mut skills = self.contents(project);
+        for (released, index) in skills.iter_mut().zip(&self.skills) {
+            released.unversioned = edit::unversioned_digest(&project.skills[*index], &self.copies);
+        }
         Release {
             unit: self.name.clone(),
             version: self.version.clone(),
-            skills: skills.collect(),
+            skills,
             components: self.components.clone(),
         }
     }
@@ -117,6 +129,7 @@ fn released(skill: &Skill, name: &str, changes: Vec<Change>) -> ReleasedSkill {
     ReleasedSkill {
         path: skill.path.clone(),
         digest: skill.digest(),
+        unversioned: None,
         spec: Spec { name: name.to_owned(), ..skill.spec.clone() },
         files: skill.files.iter().filter(|file| file.is_shipped()).map(|file| file.path.clone()).collect(),
         changes,

@@ -101,12 +101,8 @@ fn extend_once<T: Clone + PartialEq>(list: &mut Vec<T>, more: &[T]) {
 /// released under it keeps it, so that a newcomer never takes over what others have installed.
 fn released_names(project: &Project, history: &History) -> Result<Vec<String>> {
     let mut namesakes: FxHashMap<String, Vec<(&str, bool)>> = FxHashMap::default();
-    let analysed =
-        project.skills.iter().map(|skill| (&skill.spec.name, skill.path.as_str(), skill.spec.is_callable()));
-    for (name, path, is_callable) in
-        analysed.chain(project.other_names().iter().map(|(name, path)| (name, path.as_str(), false)))
-    {
-        namesakes.entry(slug(name)).or_default().push((path, is_callable));
+    for Skill { spec, path, .. } in project.skills.iter().chain(project.outlines()) {
+        namesakes.entry(slug(&spec.name)).or_default().push((path, spec.is_callable()));
     }
     let name_of = |skill: &Skill| {
         let unit = slug(&skill.spec.name);

@@ -1,6 +1,5 @@
 //! The work that needs the `git` program: it has the user's credentials, and it updates many refs at once.
 
-mod ancestry;
 mod remote;
 pub(crate) mod withdrawals;
 
@@ -13,7 +12,6 @@ use git2::{Oid, Repository, Signature};
 use skillquay_model::Failure;
 use skillquay_repo::Git;
 
-pub(crate) use self::ancestry::Ancestry;
 pub(crate) use self::remote::{Listing, Remote};
 
 /// A repository, and the remote that its releases go to.
@@ -46,10 +44,6 @@ impl Checkout {
     pub fn contains(&self, commit: Oid, ancestor: Oid) -> bool {
         commit == ancestor
             || self.git.with(|repo| repo.graph_descendant_of(commit, ancestor)).unwrap_or(false)
-    }
-
-    pub fn ancestry(&self, tip: Oid) -> Ancestry<'_> {
-        Ancestry { git: &self.git, tip, all: std::sync::OnceLock::new() }
     }
 
     pub fn has_commit(&self, commit: Oid) -> bool {

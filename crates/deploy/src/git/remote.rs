@@ -80,8 +80,7 @@ impl Remote {
 
     /// Lists the remote, and fetches only if it has a tag or a withdrawal that this clone lacks.
     pub(super) fn sync(&self, git: &Git, environment: &str) -> Result<Listing> {
-        let (listing, local) = rayon::join(|| self.list(), || git.with(local_tags));
-        let (mut listing, local) = (listing?, local?);
+        let (mut listing, local) = (self.list()?, git.with(local_tags)?);
         let mut shared = 0;
         for (reference, id) in local {
             let remote_id = listing.id(&reference);

@@ -1,9 +1,10 @@
 //! Which versions an environment lets in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use semver::Version;
 use skillquay_model::config::Environment;
+use skillquay_model::text::near_miss;
 use skillquay_model::version;
 use skillquay_registry::{Live, Withdrawals};
 
@@ -38,6 +39,23 @@ impl Retired {
 impl<'a> Admission<'a> {
     pub fn new(environment: &'a Environment, withdrawals: &'a Withdrawals) -> Self {
         Self { environment, withdrawals, retired: Retired::new(environment) }
+    }
+
+    /// A note for each name in `retire` or `limits` that is neither `present` in the commit nor live.
+    pub fn unknown_names(&self, present: &HashSet<&str>, live: &[Live]) -> Vec<String> {
+        let known: HashSet<_> = present.iter().copied().chain(live.iter().map(|live| &*live.name)).collect();
+        let note = |(key, item): (&str, &String)| {
+            let name = item.rsplit_once('@').map_or(item.as_str(), |(name, _)| name);
+            if known.contains(item.as_str()) || known.contains(name) {
+                return None;
+            }
+            let advice = near_miss(name, known.iter().copied())
+                .map_or("it can be dropped".to_owned(), |meant| format!("did you mean `{meant}`?"));
+            Some(format!("`{key}` lists `{name}`, which is neither in this commit nor live; {advice}"))
+        };
+        let Environment { retire, limits, .. } = self.environment;
+        let limited = limits.keys().filter(|name| *name != "*").map(|name| ("limits", name));
+        retire.iter().map(|item| ("retire", item)).chain(limited).filter_map(note).collect()
     }
 
     /// Why no skill may be live at this version.

@@ -137,6 +137,7 @@ pub(crate) fn steps(
         units.flat_map(|unit| &unit.names).map(String::as_str).collect()
     };
     let (present, blocked) = (names(false), names(true));
+    report.notes.extend(admission.unknown_names(&present, &source.live));
     let chosen: HashSet<_> = wanted.iter().map(|wanted| wanted.live.name.clone()).collect();
 
     // A skill whose manifest cannot be read goes by its folder's name, and so seems to be gone.

@@ -17,7 +17,7 @@ pub(super) fn wish(run: &Run, admission: &Admission) -> Result<Wish> {
 
 fn of_unit(run: &Run, unit: &Unit, admission: &Admission) -> Result<Wish> {
     let mut wish = Wish::default();
-    for (index, skill) in unit.skills.iter().zip(unit.release(&run.project).skills) {
+    for (index, skill) in unit.skills.iter().zip(unit.contents(&run.project)) {
         let mut version = unit.version.clone();
         if unit.is_new {
             // The spec can change without the source: a newer Skillquay may derive more.

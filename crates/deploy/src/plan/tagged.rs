@@ -8,10 +8,9 @@ use rayon::prelude::*;
 use skillquay_analysis::versions::Unit;
 use skillquay_model::{ReleasedSkill, Version, version};
 use skillquay_registry::Live;
-use skillquay_repo::{Tag, Tags};
+use skillquay_repo::{Ancestry, Tag, Tags};
 
 use super::{Admission, Content, Wanted, Wish};
-use crate::git::Ancestry;
 use crate::run::History;
 use crate::{Problem, Run, Skipped};
 
@@ -20,7 +19,7 @@ struct Search<'a> {
     history: &'a History,
     admission: &'a Admission<'a>,
     tags: Tags,
-    reachable: Ancestry<'a>,
+    reachable: Ancestry,
     /// Sorted. The tag of such an entry need not be opened.
     trusted: &'a [Live],
 }
@@ -28,7 +27,7 @@ struct Search<'a> {
 /// `trusted` holds live entries whose tags this commit is known to reach.
 pub(super) fn wish(run: &Run, history: &History, admission: &Admission, trusted: &[Live]) -> Result<Wish> {
     let tags = Tags::read(&history.checkout.git, run.project.config())?;
-    let reachable = history.checkout.ancestry(history.commit);
+    let reachable = Ancestry::new(&history.checkout.git, history.commit);
     let search = Search { run, history, admission, tags, reachable, trusted };
     run.units.par_iter().map(|unit| search.unit(unit)).try_reduce(Wish::default, |a, b| Ok(a.and(b)))
 }
@@ -139,7 +138,9 @@ impl Search<'_> {
             let Some(name) = asked.get(skill.spec.name.as_str()) else { continue };
             let live =
                 Live { name: (*name).to_owned(), version: version.clone(), digest: skill.digest.clone() };
-            let Some(reason) = self.admission.refuses(&live) else {
+            let by_content =
+                || self.admission.refuses(&Live { digest: skill.unversioned.clone()?, ..live.clone() });
+            let Some(reason) = self.admission.refuses(&live).or_else(by_content) else {
                 wish.wanted.push(Wanted { live, content: Some(Box::new(Content::tagged(commit, skill))) });
                 continue;
             };

@@ -9,7 +9,7 @@ use semver::Version;
 use serde::Serialize;
 use skillquay_analysis::versions;
 use skillquay_model::Failure;
-use skillquay_repo::{Tags, tag_message, tag_name};
+use skillquay_repo::{Ancestry, Tags, tag_message, tag_name};
 
 use self::publish::Unnamed;
 use crate::Run;
@@ -93,7 +93,7 @@ impl Run<'_> {
             return Ok(Vec::new());
         };
         let (tags, reachable) =
-            (Tags::read(&checkout.git, self.project.config())?, checkout.ancestry(*commit));
+            (Tags::read(&checkout.git, self.project.config())?, Ancestry::new(&checkout.git, *commit));
         let mut found = Vec::new();
         let all = self.units.iter().flat_map(|unit| tags.of(&unit.name));
         for tag in all.filter(|tag| listing.unpushed.contains(&tag.name)) {

@@ -50,14 +50,17 @@ impl<'a> Loader<'a> {
         skill
     }
 
-    /// The name of a skill, from its manifests alone.
-    pub fn name(&self, candidate: &Candidate) -> String {
+    /// A skill's name and what its manifests declare. No other file is read.
+    pub fn outline(&self, candidate: &Candidate) -> Skill {
         let mut skill = Skill { path: candidate.path.clone(), ..Skill::default() };
         let manifests =
             candidate.markers.iter().filter(|(marker, _)| !matches!(marker, Marker::Handler { .. }));
         manifests.filter_map(|(_, path)| self.snapshot.read(path).ok()).for_each(|file| skill.add_file(file));
         manifest::read(self.snapshot, candidate, &mut skill);
-        if skill.spec.name.is_empty() { self.name_from_path(candidate) } else { skill.spec.name }
+        if skill.spec.name.is_empty() {
+            skill.spec.name = self.name_from_path(candidate);
+        }
+        skill
     }
 
     /// `skills/finance/stock_price` is `finance_stock_price`. Agents know a `SKILL.md` by its folder alone.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use skillquay_model::{File, paths};
 
 use super::work_tree::{MAX_DEPTH, TOO_DEEP};
-use super::{Entry, EntryKind, Filter, MAX_FILE_BYTES, ReadError};
+use super::{Entry, EntryKind, Filter, MAX_FILE_BYTES, ReadError, links};
 use crate::git::{Git, explain};
 
 pub(super) const BAD_NAME: &str = "its name is not UTF-8, or is not a plain file name";
@@ -71,17 +71,22 @@ pub(super) fn find(repository: &Repository, commit: Oid, path: &str) -> Result<O
     }
 }
 
-/// One file of a commit; `None` if it is missing or reached through a symlink.
-pub(super) fn read_path(git: &Git, commit: Oid, path: &str) -> Result<Option<File>> {
-    git.with(|repository| {
-        let found = find(repository, commit, &paths::join(git.prefix(), path))?;
-        let Some((id, mode)) = found.filter(|(_, mode)| ![TREE, SYMLINK, SUBMODULE].contains(mode)) else {
-            return Ok(None);
-        };
-        let mut file = File::new(path, repository.find_blob(id).map_err(explain)?.content());
-        file.executable = mode == EXECUTABLE;
-        Ok(Some(file))
-    })
+/// One file of a commit, through any symlinks.
+pub(super) fn read_path(git: &Git, commit: Oid, path: &str) -> Result<File> {
+    let at = |path: &str| git.with(|repository| find(repository, commit, &paths::join(git.prefix(), path)));
+    let mut found = at(path)?;
+    if found.is_none_or(|(_, mode)| mode == SYMLINK) {
+        let (real, _) = links::follow(path, |path| match at(path) {
+            Ok(Some((id, SYMLINK))) => String::from_utf8(read(git, id).ok()?).ok(),
+            _ => None,
+        })?;
+        found = at(&real)?;
+    }
+    let (id, mode) =
+        found.filter(|(_, mode)| ![TREE, SYMLINK, SUBMODULE].contains(mode)).ok_or(ReadError::Missing)?;
+    let mut file = File::new(path, read(git, id)?);
+    file.executable = mode == EXECUTABLE;
+    Ok(file)
 }
 
 pub(super) fn read(git: &Git, id: Oid) -> Result<Vec<u8>, ReadError> {

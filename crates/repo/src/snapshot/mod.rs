@@ -3,6 +3,7 @@
 mod changes;
 mod commit;
 mod error;
+mod links;
 mod work_tree;
 
 use std::path::{Path, PathBuf};
@@ -16,8 +17,6 @@ pub use self::error::ReadError;
 use crate::Git;
 
 pub const MAX_FILE_BYTES: u64 = 32 << 20;
-/// As on Linux.
-const MAX_SYMLINK_HOPS: usize = 40;
 
 pub(crate) struct Entry {
     pub path: String,
@@ -74,20 +73,12 @@ impl Snapshot {
         Ok(Self::new(config, root, Some(git.clone()), Some(id), entries))
     }
 
-    /// Only the given files of a commit, without listing its whole tree unless a symlink leads to one.
+    /// Only the given files of a commit, without listing its tree.
     pub fn read_at(git: &Git, id: Oid, files: &[String]) -> Result<Vec<File>> {
-        let mut whole = None;
-        let mut read = |path: &String| {
-            if let Some(file) = commit::read_path(git, id, path)? {
-                return Ok(file);
-            }
-            let whole = match &mut whole {
-                Some(whole) => whole,
-                empty => empty.insert(Self::commit_with(git, id, Config::default())?),
-            };
-            whole.read(path).with_context(|| format!("cannot read `{path}` at commit {id}"))
+        let read = |path: &String| {
+            commit::read_path(git, id, path).with_context(|| format!("cannot read `{path}` at commit {id}"))
         };
-        files.iter().map(&mut read).collect()
+        files.iter().map(read).collect()
     }
 
     /// The configuration in a commit.
@@ -180,22 +171,10 @@ impl Snapshot {
 
     /// The path of the file or folder that `path` leads to, with no symlink in it.
     pub(crate) fn resolve(&self, path: &str) -> Result<String, ReadError> {
-        let mut pending: Vec<&str> = path.rsplit('/').collect();
-        let (mut real, mut hops) = (String::new(), 0);
-        while let Some(part) = pending.pop() {
-            let next = paths::resolve(&real, part).ok_or(ReadError::Outside)?;
-            match self.entry(&next).map(|entry| &entry.kind) {
-                Some(EntryKind::Symlink(target)) if Path::new(target).has_root() => {
-                    return Err(ReadError::Outside);
-                }
-                Some(EntryKind::Symlink(target)) if hops < MAX_SYMLINK_HOPS => {
-                    hops += 1;
-                    pending.extend(target.rsplit('/'));
-                }
-                Some(EntryKind::Symlink(_)) => return Err(ReadError::Missing),
-                _ => real = next,
-            }
-        }
+        let (real, hops) = links::follow(path, |path| match &self.entry(path)?.kind {
+            EntryKind::Symlink(target) => Some(target.clone()),
+            _ => None,
+        })?;
         if self.entry(&real).is_some() || !self.entries_in(&real).is_empty() {
             return Ok(real);
         }

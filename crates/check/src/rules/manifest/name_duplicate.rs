@@ -23,7 +23,7 @@ fn check(project: &Project, findings: &mut Findings) {
 pub(super) fn report_namesakes(project: &Project, findings: &mut Findings, callable: bool, help: &str) {
     let loaded = project.skills.iter().map(|skill| (&*skill.spec.name, &*skill.path, skill.spec.is_callable()));
     // The kind of a skill that was not analysed is unknown, so the worse is assumed.
-    let unchanged = project.other_names().iter().map(|(name, path)| (name.as_str(), path.as_str(), true));
+    let unchanged = project.outlines().iter().map(|skill| (&*skill.spec.name, &*skill.path, true));
     let mut by_name: FxHashMap<String, Vec<(&str, bool)>> = FxHashMap::default();
     for (name, path, is_callable) in loaded.chain(unchanged) {
         by_name.entry(name.to_lowercase()).or_default().push((path, is_callable));
@@ -34,7 +34,7 @@ pub(super) fn report_namesakes(project: &Project, findings: &mut Findings, calla
         let rival = skill.spec.is_callable().then(|| others.clone().find(|(_, callable)| *callable)).flatten();
         if let Some((path, _)) = rival.or_else(|| others.next()).filter(|_| rival.is_some() == callable) {
             let folder = if path.is_empty() { "." } else { path };
- let message = format!("the name `{}` is also that of the skill in `{folder}/`", skill.spec.name);
+            let message = format!("the name `{}` is also that of the skill in `{folder}/`", skill.spec.name);
             findings.about(index).add(skill.place(Field::Name), message).help(help);
         }
     }

@@ -17,7 +17,8 @@ rule! {
 
 fn check(project: &Project, findings: &mut Findings) {
     let mut claims: BTreeMap<String, Vec<(usize, usize)>> = BTreeMap::new();
-    for (index, skill) in project.skills.iter().enumerate() {
+    let skills: Vec<_> = project.skills.iter().chain(project.outlines()).collect();
+    for (index, skill) in skills.iter().enumerate() {
         for (position, trigger) in skill.spec.triggers.iter().enumerate() {
             if let Some(command) = &trigger.command {
                 claims.entry(command.to_lowercase()).or_default().push((index, position));
@@ -25,12 +26,12 @@ fn check(project: &Project, findings: &mut Findings) {
         }
     }
     let place = |(index, position): (usize, usize)| {
-        project.skills[index].place(Field::Triggers).join(&format!("/{position}/command"))
+        skills[index].place(Field::Triggers).join(&format!("/{position}/command"))
     };
     for (command, claims) in claims.iter().filter(|(_, claims)| claims.len() > 1) {
-        for &claim in claims {
+        for &claim in claims.iter().filter(|(index, _)| *index < project.skills.len()) {
             let other = claims[usize::from(claim == claims[0])];
-            let message = format!("`{command}` is also a command of `{}`", project.skills[other.0].spec.name);
+            let message = format!("`{command}` is also a command of `{}`", skills[other.0].spec.name);
             findings
                 .about(claim.0)
                 .add(place(claim), message)

@@ -5,16 +5,21 @@ use std::sync::OnceLock;
 use anyhow::{Result, anyhow};
 use git2::Oid;
 use rustc_hash::FxHashSet;
-use skillquay_repo::Git;
+
+use crate::Git;
 
 /// It walks the history at most once, however many tags ask.
-pub(crate) struct Ancestry<'a> {
-    pub(super) git: &'a Git,
-    pub(super) tip: Oid,
-    pub(super) all: OnceLock<Result<FxHashSet<Oid>>>,
+pub struct Ancestry {
+    git: Git,
+    tip: Oid,
+    all: OnceLock<Result<FxHashSet<Oid>>>,
 }
 
-impl Ancestry<'_> {
+impl Ancestry {
+    pub fn new(git: &Git, tip: Oid) -> Self {
+        Self { git: git.clone(), tip, all: OnceLock::new() }
+    }
+
     pub fn has(&self, commit: Oid) -> Result<bool> {
         if commit == self.tip {
             return Ok(true);
