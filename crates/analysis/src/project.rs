@@ -76,7 +76,7 @@ impl Project {
         Self::load_some(snapshot, &discovery, Depth::Whole, |_| true)
     }
 
-    /// The work tree and its units, for `check` alone: an instruction skill lacks the uses of its scripts
+    /// The work tree and its units, for `check` alone: a skill with no handler lacks the uses of its scripts
     /// where no rule and no version depends on them.
     pub fn for_check(root: &Path) -> Result<(Self, Vec<Unit>)> {
         let snapshot = Snapshot::work_tree(root)?;
@@ -87,7 +87,8 @@ impl Project {
         // A new capability since the last release calls for a larger bump.
         let changed =
             units.iter().filter(|unit| unit.is_new && unit.was_released).flat_map(|unit| &unit.skills);
-        let changed: Vec<_> = changed.filter(|index| !project.skills[**index].spec.is_callable()).collect();
+        let changed: Vec<_> =
+            changed.filter(|index| project.skills[**index].spec.handler.is_none()).collect();
         let loader = Loader::new(&project.snapshot, &discovery);
         let deepen = |index: &usize| {
             let skill = &project.skills[*index];

@@ -33,10 +33,7 @@ impl<'a> Loader<'a> {
             let handler = skill.spec.handler.as_ref().map(|handler| paths::join(&skill.path, &handler.file));
             skill.main_file = handler.unwrap_or_else(|| candidate.markers[0].1.clone());
         }
-        let has_contract = [Field::Input, Field::Output, Field::Endpoint]
-            .iter()
-            .any(|field| skill.declared.contains_key(field));
-        if has_contract || skill.spec.handler.is_some() {
+        if skill.declares_contract() || skill.spec.handler.is_some() {
             skill.spec.kind = Kind::Callable;
         }
         if skill.spec.name.is_empty() {
