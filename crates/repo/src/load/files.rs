@@ -1,5 +1,6 @@
 //! Which files a skill owns, and what each means for a release.
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use rustc_hash::FxHashSet;
 use skillquay_model::{File, Finding, Place, Role, Skill, paths};
 
@@ -112,16 +113,20 @@ impl Gatherer<'_> {
 
 /// A file that the instructions name, or the handler itself, is source whatever it is called.
 pub(super) fn assign_roles(skill: &mut Skill) {
-    let instructions = skill.instructions.as_ref().and_then(|document| skill.file(&document.file)).cloned();
-    let instructions = instructions.as_ref().and_then(File::text).unwrap_or_default();
     let handler = skill.spec.handler.as_ref().map(|handler| handler.file.as_str());
-    for file in skill.files.iter_mut().filter(|file| file.role == Role::Source) {
-        let Some(relative) = paths::within(&skill.path, &file.path) else { continue };
+    let unreleased = |(index, file): (usize, &File)| {
+        let relative = paths::within(&skill.path, &file.path).filter(|relative| handler != Some(relative))?;
         let role = role_by_name(&relative.to_ascii_lowercase());
-        if role != Role::Source && handler != Some(relative) && !instructions.contains(relative) {
-            file.role = role;
-        }
+        (file.role == Role::Source && role != Role::Source).then(|| (relative.to_owned(), (index, role)))
+    };
+    let (names, mut roles): (Vec<_>, Vec<_>) = skill.files.iter().enumerate().filter_map(unreleased).unzip();
+    let page = skill.instructions.as_ref().and_then(|document| skill.file(&document.file)?.text());
+    if let Some(page) = page.filter(|_| !names.is_empty())
+        && let Ok(search) = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&names)
+    {
+        search.find_overlapping_iter(page).for_each(|named| roles[named.pattern()].1 = Role::Source);
     }
+    roles.into_iter().for_each(|(index, role)| skill.files[index].role = role);
 }
 
 fn role_by_name(relative: &str) -> Role {
