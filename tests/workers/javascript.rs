@@ -112,6 +112,14 @@ export function execute(): { users: Map<string, User | null>; row: Named; all: R
 }
 
 #[test]
+fn an_output_that_is_written_by_hand_is_not_trimmed() {
+    let source = "export function execute() { return { name: 'a', more: 1 }; }\n";
+    let manifest = "description: Gives a name.\noutput: {type: object, properties: {name: {type: string}}}\n";
+    let scratch = skill(&[("handler.js", source), ("skill.yaml", manifest)]);
+    assert_eq!(output(&scratch, json!({})), json!({"name": "a", "more": 1}));
+}
+
+#[test]
 fn a_default_tag_fills_in_an_absent_property() {
     let source = r#"
 interface Page {

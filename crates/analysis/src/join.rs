@@ -151,6 +151,7 @@ fn join_contract(skill: &mut Skill, type_findings: Vec<Finding>) {
     if let (Some(handler), Some(signature)) = (&mut spec.handler, &signature) {
         handler.parameters.clone_from(&signature.parameters);
         handler.input_parser.clone_from(&signature.input_parser);
+        handler.derived_output = !declared.contains_key(&Field::Output);
         if spec.description.is_empty() {
             spec.description = signature.description.clone().unwrap_or_default();
         }

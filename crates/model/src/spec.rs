@@ -71,6 +71,9 @@ pub struct Handler {
     /// The zod schema that the input's type is inferred from, by its name in the handler's module.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input_parser: Option<String>,
+    /// Whether the output's schema comes from the return type, and so lists all that callers may see.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub derived_output: bool,
 }
 
 /// How the router signs a request to a skill's endpoint.

@@ -101,7 +101,11 @@ impl Engine {
                 .as_ref()
                 .filter(|_| lacks_defaults)
                 .and_then(|input| Shape::with("default", input)),
-            output: spec.output.as_ref().and_then(|output| Shape::with("properties", output)),
+            output: spec
+                .output
+                .as_ref()
+                .filter(|_| handler.is_some_and(|it| it.derived_output))
+                .and_then(|output| Shape::with("properties", output)),
             notice: Once::new(),
         })))
     }
@@ -159,7 +163,7 @@ impl Engine {
         hosted.notice.call_once(|| {
             let (skill, removed) = (&skill.spec().name, excerpt(&self.secrets.redact(&removed), 80));
             let notice = format!(
-                "`{skill}` returned `{removed}`, which is left out: its contract does not declare it"
+                "`{skill}` returned `{removed}`, which is left out: its return type does not declare it"
             );
             if self.echo_output { eprintln!("note: {notice}") } else { tracing::warn!("{notice}") }
         });

@@ -35,6 +35,7 @@ impl Bench {
             language: Language::Python,
             parameters: vec![Parameter::Input],
             input_parser: None,
+            derived_output: false,
         };
         let spec = Spec { name: "nap".into(), handler: Some(handler), ..Spec::default() };
         let bundle = Bundle { root: "nap".into(), files: vec![File::new("nap/handler.py", HANDLER)] };

@@ -25,6 +25,7 @@ pub(super) fn choose(
             function,
             parameters: Vec::new(),
             input_parser: None,
+            derived_output: false,
         })
     });
     if skill.spec.handler.is_none() && skill.spec.endpoint.is_none() {
