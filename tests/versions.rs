@@ -201,3 +201,12 @@ fn a_skill_in_two_plugins_raises_both() {
     repo.write("skills/mail/SKILL.md", page("mail", "Sort by date."));
     assert_eq!(release(&repo), "inbox@1.0.1 office@1.0.1");
 }
+
+#[test]
+fn a_schema_that_becomes_invalid_is_a_break() {
+    let repo = Scratch::new();
+    let manifest = |kind| format!("input: {{type: object, properties: {{city: {{type: {kind}}}}}}}\n");
+    repo.write("skills/weather/skill.yaml", manifest("string")).commit();
+    repo.write("skills/weather/skill.yaml", manifest("strng"));
+    assert_eq!(repo.report(&["diff", "--base", "HEAD"])["skills"][0]["bump"], "major");
+}

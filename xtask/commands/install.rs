@@ -34,8 +34,7 @@ pub fn run(context: &Context, args: Args) -> Result<Status> {
         rename: args.rename.as_deref(),
         into: args.into.as_deref(),
     };
-    let project = context.project()?;
-    let plan = progress::during("Verifying", || install::plan(project, &request))?;
+    let plan = progress::during("Verifying", || install::plan(&context.root, &request))?;
     let name = format!("{}@{}", plan.spec.name, plan.version).escape_debug().to_string();
     if !plan.report.diagnostics.is_empty() {
         context::print(&plan.report.text());

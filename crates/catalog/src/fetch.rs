@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use skillquay_model::{Failure, paths, sha256_hex};
-use skillquay_registry::{Bundle, MAX_BUNDLE_BYTES, http};
+use skillquay_model::{Failure, MAX_BUNDLE_BYTES, paths, sha256_hex};
+use skillquay_registry::{Bundle, http};
 use url::Url;
 
 use crate::index::{INDEX_FILE, INDEX_FORMAT, SIGNATURE_FILE};

@@ -17,7 +17,7 @@ pub mod wire;
 mod withdrawal;
 
 pub use batch::{Batch, Record, Refusal, RefusalCode};
-pub use bundle::{Bundle, MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES};
+pub use bundle::Bundle;
 pub use client::Client;
 pub use entry::{Entry, Id, Live};
 pub use head::{Head, Source};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use skillquay_model::{File, Finding, Place, Skill, Version, paths, version};
 
-use crate::{Snapshot, data, manifest};
+use crate::{Locator, Snapshot, data};
 
 /// Beside a plugin and under its name, these repeat its version.
 const COMPANIONS: [&str; 2] = ["package.json", "gemini-extension.json"];
@@ -120,8 +120,10 @@ impl Plugin {
         if entry["version"].is_null() || self.versions.iter().any(|(known, _)| *known == place) {
             return;
         }
-        let written =
-            entry["version"].as_str().map_or_else(|| manifest::source_text(file, &place), str::to_owned);
+        let written = entry["version"].as_str().map_or_else(
+            || Locator::new(file.clone()).written(&format!("{pointer}/version")).to_owned(),
+            str::to_owned,
+        );
         match version::parse(&written) {
             Some(version) => self.versions.push((place, version)),
             None => self.findings.push(

@@ -41,8 +41,7 @@ pub struct Plan {
     lock: Lock,
 }
 
-pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
-    let root = project.snapshot.root();
+pub fn plan(root: &Path, request: &Request<'_>) -> Result<Plan> {
     let mut lock = Lock::read(root)?;
     let site = lock.site(request.from)?;
     let pin = lock.pin(&site, request.key)?.ok_or_else(|| {
@@ -54,6 +53,7 @@ pub fn plan(project: &Project, request: &Request<'_>) -> Result<Plan> {
     let index = site.index(Some(&pin))?;
     let published = index.resolve(request.wanted)?;
     let name = request.rename.unwrap_or(&published.spec.name);
+    let project = Project::named(root, &[name.to_owned()])?;
 
     let earlier = lock
         .skills

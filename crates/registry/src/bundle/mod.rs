@@ -9,11 +9,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 use flate2::{Compress, Compression, FlushCompress, Status};
 use serde::{Deserialize, Serialize};
-use skillquay_model::{File, Skill, paths};
-
-/// The most that the files of one bundle may hold, before compression.
-pub const MAX_BUNDLE_BYTES: usize = 100 << 20;
-pub const MAX_BUNDLE_FILES: usize = 10_000;
+use skillquay_model::{File, MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, Skill, paths};
 
 const BUNDLE_FORMAT: u32 = 1;
 /// The archive's first member.

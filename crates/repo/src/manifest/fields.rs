@@ -3,12 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
-use skillquay_model::{
-    Auth, Capability, Field, File, Finding, Place, Runtime, Skill, Trigger, paths, version,
-};
+use skillquay_model::{Auth, Capability, Field, Finding, Place, Runtime, Skill, Trigger, paths, version};
 
 use super::{Stated, contract, keys};
-use crate::{Snapshot, data};
+use crate::Snapshot;
 
 /// What a field should have been.
 type Expected = &'static str;
@@ -88,11 +86,6 @@ fn set(field: Field, value: &Value, place: &Place, skill: &mut Skill) -> Result<
         Field::Input | Field::Output | Field::Entrypoint => {}
     }
     Ok(())
-}
-
-/// A value as it is written in its file.
-pub(crate) fn source_text(file: &File, place: &Place) -> String {
-    file.text().unwrap_or_default()[data::locate(file, &place.at)].to_owned()
 }
 
 fn text(value: &Value) -> Result<String, Expected> {

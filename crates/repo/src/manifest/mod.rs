@@ -14,7 +14,7 @@ use std::collections::btree_map::Entry;
 use serde_json::{Map, Value};
 use skillquay_model::{Field, File, Finding, GENERATED_KEY, Place, Role, Skill, paths, version};
 
-pub(crate) use self::fields::{requirement, source_text};
+pub(crate) use self::fields::requirement;
 pub(crate) use self::keys::{declares_contract, declares_name};
 use crate::data::Locator;
 use crate::discover::Marker;
