@@ -144,6 +144,24 @@ fn a_retired_version_is_not_published() {
 }
 
 #[test]
+fn withdrawn_content_is_not_published_under_a_higher_version() {
+    let (publisher, user) = (mail_skill(), Scratch::new());
+    let ship = |version: &str, greeting: &str| {
+        let repo = publisher.repo.write("skills/greet/skill.yaml", format!("version: {version}\n"));
+        repo.write("skills/greet/handler.py", greeter("name: str", greeting)).commit();
+        repo.run(&["ship", "--env", "production"]).exits(0);
+        publisher.publish("../site").exits(0);
+    };
+    ship("1.0.1", "name");
+    ship("1.0.2", "'bad'");
+    publisher.repo.run(&["rollback", "--env", "production"]).exits(0);
+    ship("1.0.3", "'bad'");
+    publisher.install(&user, &["greet"]).exits(0).says("greet@1.0.1");
+    ship("1.0.4", "'mended'");
+    publisher.install(&user, &["greet"]).exits(0).says("greet@1.0.4");
+}
+
+#[test]
 fn neither_a_key_nor_a_site_is_written_over_the_users_files() {
     let publisher = one_skill();
     publisher

@@ -51,13 +51,7 @@ pub fn publish(
     if released == 0 {
         bail!(Failure::new("nothing has been released", "run `skillquay release`, or `git fetch --tags`"));
     }
-    releases.retain(|Tagged { skill, version, .. }| {
-        !is_taken_out(&Live {
-            name: skill.spec.name.clone(),
-            version: version.clone(),
-            digest: skill.digest.clone(),
-        })
-    });
+    releases.retain(|release| !Live::aliases(&release.skill, &release.version).any(|it| is_taken_out(&it)));
     releases.sort_by(|a, b| a.skill.spec.name.cmp(&b.skill.spec.name).then(b.version.cmp(&a.version)));
     claim(out)?;
     let earlier = stale::listed(out);

@@ -28,7 +28,10 @@ impl Run<'_> {
             match self.deploy_onto(&registry, &registry.head()?, &source, force, &taken) {
                 Ok(Some(report)) => return Ok(report),
                 Ok(None) => std::thread::sleep(Duration::from_millis(fastrand::u64(..50 * attempt))),
-                Err(error) => taken.extend(error.downcast::<Refusal>()?.conflicts),
+                Err(error) => match error.downcast::<Refusal>()? {
+                    refusal if refusal.conflicts.is_empty() => return Err(refusal.into()),
+                    refusal => taken.extend(refusal.conflicts),
+                },
             }
         }
         Err(Failure::new("other deploys kept changing the registry", "try again when they have finished")

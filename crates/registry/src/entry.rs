@@ -4,7 +4,7 @@ use std::fmt;
 
 use semver::Version;
 use serde::{Deserialize, Serialize};
-use skillquay_model::{Change, Spec};
+use skillquay_model::{Change, ReleasedSkill, Spec};
 
 /// Names an entry. It prints as `weather@1.2.3`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -60,6 +60,15 @@ pub struct Live {
 }
 
 impl Live {
+    /// A release under each digest by which a withdrawal may know it.
+    pub fn aliases(skill: &ReleasedSkill, version: &Version) -> impl Iterator<Item = Self> {
+        std::iter::once(&skill.digest).chain(&skill.unversioned).map(|digest| Self {
+            name: skill.spec.name.clone(),
+            version: version.clone(),
+            digest: digest.clone(),
+        })
+    }
+
     pub fn id(&self) -> Id {
         Id { name: self.name.clone(), version: self.version.clone() }
     }

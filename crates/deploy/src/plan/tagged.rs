@@ -138,9 +138,8 @@ impl Search<'_> {
             let Some(name) = asked.get(skill.spec.name.as_str()) else { continue };
             let live =
                 Live { name: (*name).to_owned(), version: version.clone(), digest: skill.digest.clone() };
-            let by_content =
-                || self.admission.refuses(&Live { digest: skill.unversioned.clone()?, ..live.clone() });
-            let Some(reason) = self.admission.refuses(&live).or_else(by_content) else {
+            let refusal = Live::aliases(&skill, version).find_map(|alias| self.admission.refuses(&alias));
+            let Some(reason) = refusal else {
                 wish.wanted.push(Wanted { live, content: Some(Box::new(Content::tagged(commit, skill))) });
                 continue;
             };

@@ -107,6 +107,8 @@ impl Shape {
         let (mut is_described, mut is_open) = (false, false);
         for (keyword, argument) in entries(Some(schema)) {
             match keyword.as_str() {
+                // TypeScript's `{}` names no property, and is commonly written for any object.
+                "properties" if entries(Some(argument)).next().is_none() => {}
                 "properties" | "additionalProperties" => is_described |= value.is_object(),
                 "items" | "prefixItems" => is_described |= value.is_array(),
                 "$ref" => is_described |= self.target(schema).is_some_and(|to| self.gather(to, value, found)),

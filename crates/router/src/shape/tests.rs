@@ -21,9 +21,10 @@ fn undeclared_properties_go_at_any_depth() {
 }
 
 #[test]
-fn an_object_that_speaks_of_other_properties_keeps_them() {
+fn an_object_that_names_no_property_or_speaks_of_others_keeps_them() {
     let value = json!({"a": 1, "b": 2});
     for schema in [
+        json!({"type": "object", "properties": {}}),
         json!({"properties": {"a": {}}, "additionalProperties": true}),
         json!({"properties": {"a": {}}, "additionalProperties": false}),
         json!({"properties": {"a": {}}, "allOf": [{"patternProperties": {"^b": {}}}]}),
