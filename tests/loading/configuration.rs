@@ -23,7 +23,7 @@ fn another_tools_file_of_that_name_is_passed_over() {
     repo.write("skills/mail/SKILL.md", page("mail", ""));
     for text in [
         "apiVersion: v1\nkind: Service\n---\napiVersion: apps/v1\nspec:\n  tag: {{ .Values.tag }}\n",
-        "---\n- name: Deploy\n  hosts: web\n",
+        "---\n- name: Deploy\n  hosts: web\n  tasks:\n    - ufw:\n        policy: deny\n",
     ] {
         repo.write("deploy.yaml", text).write("k8s/deploy.yaml", text).commit();
         assert_eq!(repo.findings(), [""; 0]);
@@ -32,6 +32,21 @@ fn another_tools_file_of_that_name_is_passed_over() {
     }
     repo.run(&["ship", "--env", "production"]).exits(0).says("mail@1.0.0");
     repo.run(&["init"]).exits(0).says("another tool's");
+}
+
+#[test]
+fn a_misplaced_setting_beside_another_tools_key_is_not_passed_over() {
+    let repo = Scratch::without_git();
+    for text in [
+        "stages: [test]\n\"exclude\": [drafts]\n",
+        "stages: [test]\npolicies:\n  hosts: [example.com]\n",
+        "stages:\n  production:\n    router: https://router.example.com\n",
+        "apiVersion: v1\nspec:\n  policy:\n    hosts: [example.com]\n",
+        "service: skills\nforbid: [network]\n",
+        "- forbid: [network]\n",
+    ] {
+        repo.write("deploy.yaml", text).run(&["check"]).exits(2).says("deploy.yaml:1:1");
+    }
 }
 
 #[test]

@@ -13,16 +13,27 @@ const OWN_KEYS: [&str; 9] =
     ["skills", "exclude", "shared", "policy", "tag", "units", "source", "codegen", "environments"];
 /// Those of Kubernetes, Compose, Kamal, CI systems and CloudFormation.
 const FOREIGN_KEYS: [&str; 7] = ["apiVersion", "services", "service", "jobs", "steps", "stages", "Resources"];
+/// Ours at any depth, since other tools have no use for them.
+const TELLING_KEYS: [&str; 4] = ["forbid", "forbid-in-scripts", "skill-rules", "router"];
 
 /// Whether a `deploy.yaml` is another tool's: it has a key of theirs, and nothing like one of ours.
 /// It is read by lines, since it may hold several documents or be a template.
 pub fn is_foreign_config(file: &File) -> bool {
-    let lines = file.text().unwrap_or_default().lines();
-    let mut keys =
-        lines.filter(|line| !line.starts_with([' ', '#'])).filter_map(|line| Some(line.split_once(':')?.0));
-    let is_playbook = keys.clone().next().is_some_and(|key| key.starts_with("- "));
-    (is_playbook || keys.clone().any(|key| FOREIGN_KEYS.contains(&key)))
-        && !keys.any(|key| OWN_KEYS.contains(&key) || near_miss(key, OWN_KEYS).is_some())
+    let mut entries = file.text().unwrap_or_default().lines().filter_map(|line| line.split_once(':'));
+    let mut top_keys = entries.clone().map(|(key, _)| key).filter(|key| !key.starts_with([' ', '#']));
+    let is_playbook = top_keys.clone().next().is_some_and(|key| key.starts_with("- "));
+    (is_playbook || top_keys.any(|key| FOREIGN_KEYS.contains(&key)))
+        && !entries.any(|(key, value)| may_be_ours(key, value))
+}
+
+/// A setting that is misspelled or misplaced must be an error, or the policy would be dropped in silence.
+fn may_be_ours(written: &str, value: &str) -> bool {
+    let key = written.trim_matches([' ', '\t', '-', '"', '\'']);
+    let is_like = |known: &[&str]| known.contains(&key) || near_miss(key, known.iter().copied()).is_some();
+    let opens_section = value.trim_start().chars().next().is_none_or(|first| "{#".contains(first));
+    (!written.starts_with([' ', '#']) && is_like(&OWN_KEYS))
+        || TELLING_KEYS.contains(&key)
+        || (opens_section && is_like(&["policy", "policies", "environments"]))
 }
 
 /// Whether a folder has a `deploy.yaml` that is not another tool's.
