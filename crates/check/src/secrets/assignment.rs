@@ -54,7 +54,7 @@ pub(super) fn detect(text: &str, keyword: Range<usize>) -> Option<Secret> {
     }
     let is_flag = name.starts_with("--")
         || name == "_authToken"
-        || SETTERS.iter().any(|setter| before.ends_with(setter))
+        || follows_setter(before)
         || (name == "password" && super::login::is_in_netrc(before));
     let value_start = value_after(text, end, is_flag)?;
     if span(text, value_start, SHORTEST_VALUE, |byte| byte.is_ascii_graphic()) < SHORTEST_VALUE {
@@ -148,6 +148,12 @@ fn value_after(text: &str, name_end: usize, is_flag: bool) -> Option<usize> {
 fn is_first_argument(text: &str, name_end: usize) -> bool {
     let start = name_end - span_back(text, name_end, 2 * LONGEST_NAME, is_word);
     text[..start].trim_end_matches(['"', '\'']).trim_end().ends_with('(')
+}
+
+/// The command must be a word of its own, which it is not in `dataset key` or `reset token`.
+fn follows_setter(before: &str) -> bool {
+    let mut rests = SETTERS.iter().filter_map(|setter| before.strip_suffix(setter));
+    rests.any(|rest| !rest.ends_with(char::is_alphanumeric))
 }
 
 fn is_in_token(byte: u8) -> bool {

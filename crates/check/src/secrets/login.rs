@@ -24,7 +24,9 @@ pub(super) fn detect_option(text: &str, option: Range<usize>) -> Option<Secret> 
     let gap = span(text, option.end, 1, |byte| byte == b' ');
     let programs: &[&str] =
         if gap == 0 { &["mysql", "mariadb", "sshpass "] } else { &["sshpass ", " login ", "mongo"] };
-    programs.iter().any(|program| command.contains(program)).then(|| password_at(text, option.end + gap))?
+    // A file such as `mongo.yml` is no program.
+    let runs = |program: &&str| command.split(program).skip(1).any(|rest| !rest.starts_with(['.', '/']));
+    programs.iter().any(runs).then(|| password_at(text, option.end + gap))?
 }
 
 /// `IDENTIFIED BY 'password'`.
@@ -41,7 +43,17 @@ pub(super) fn detect_pair(text: &str, opening: Range<usize>) -> Option<Secret> {
         is_quote(*text.as_bytes().get(start)?).then(|| password_at(text, start))?
     };
     let name = opening.start..opening.start + span(text, opening.start, opening.len(), is_word);
-    text[comma..].starts_with(',').then(second).flatten().or_else(|| assignment::detect(text, name))
+    // Other calls, such as `OAuth(` and `useAuth(`, take identifiers.
+    let takes_password = &text[name.clone()] != "Auth"
+        || ["Basic", "basic", "Digest", "Ntlm", "Proxy"].iter().any(|it| text[..name.start].ends_with(it));
+    let password = (takes_password && text[comma..].starts_with(',')).then(second).flatten();
+    password.filter(|it| !is_email(&text[it.range.clone()])).or_else(|| assignment::detect(text, name))
+}
+
+/// A test's helper may take the user second: `login(page, "qa7@corp.io")`.
+fn is_email(value: &str) -> bool {
+    let ending = value.split_once('@').and_then(|(_, domain)| domain.rsplit_once('.'));
+    ending.is_some_and(|(_, ending)| ending.len() > 1 && ending.bytes().all(|byte| byte.is_ascii_lowercase()))
 }
 
 /// Whether the text ends with the `login NAME` of a `.netrc` file.

@@ -167,7 +167,7 @@ pub(super) static TOKENS: [Shape; 177] = [
     shape("a Stripe test key", "sk_test_51", "[[:alnum:]]{90,}"),
     shape("a webhook signing secret", "whsec_", "[[:alnum:]]{14}[[:alnum:]+/]{18,}={0,2}"),
     shape("a Square token", "sq0atp-", r"[\w-]{22}"),
-    shape("a Square token", "EAAA", r"[\w-]{60}"),
+    shape("a Square token", "EAAA", r"[El][\w-]{59}"),
     shape("a Paddle API key", "pdl_live_apikey_", "[a-z0-9]{26}_[[:alnum:]]{22}_[[:alnum:]]{3}"),
     shape("a Polar token", "polar_", r"(?:oat|pat|at)_[\w-]{40,}"),
     shape("a Square secret", "sq0csp-", r"[\w-]{43}"),
