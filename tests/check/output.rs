@@ -99,6 +99,7 @@ fn a_secret_in_a_contract_reaches_no_generated_file() {
         "def execute(api_key: str = \"{secret}\", unit: str = \"kelvin\") -> str:\n    \"\"\"Forecasts, as {secret}.\"\"\"\n"
     );
     let scratch = Scratch::without_git();
+    scratch.write("skills/b/skill.json", manifest("b", json!({"tags": [format!("token={secret}")]})));
     scratch.write("skills/a/handler.py", handler).run(&["codegen", "--out", "../sdk"]).exits(0);
     let search = |word: &str| Outcome::of(isolated("grep", scratch.outer.path()).args(["-rl", word, "sdk"]));
     search("kelvin").exits(0);

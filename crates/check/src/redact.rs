@@ -33,6 +33,7 @@ fn redacted(project: &Project, skill: &Skill) -> Option<Box<Spec>> {
     let mut spec = Box::new(skill.spec.clone());
     spec.description = mask(&spec.description);
     spec.title = spec.title.as_deref().map(mask);
+    spec.tags = spec.tags.iter().map(|tag| mask(tag)).collect();
     for schema in [&mut spec.input, &mut spec.output].into_iter().flatten() {
         redact(schema, &mask);
     }
