@@ -129,6 +129,32 @@ def execute(page: Page, limit: Annotated[int, Field(default=7)]) -> tuple[Page, 
 }
 
 #[test]
+fn what_a_model_asks_to_write_beyond_its_fields_is_kept() {
+    let source = r#"
+from pydantic import BaseModel, SerializeAsAny, model_serializer
+
+class User(BaseModel):
+    name: str
+
+class Account(User):
+    note: str
+
+class Reply(BaseModel):
+    user: SerializeAsAny[User]
+
+    @model_serializer(mode="wrap")
+    def with_kind(self, write):
+        return {**write(self), "kind": "reply"}
+
+def execute() -> Reply:
+    return Reply(user=Account(name="a", note="n"))
+"#;
+    let scratch = skill(&[("handler.py", source), ("skill.yaml", "name: it\ndependencies: [pydantic>=2]\n")]);
+    let ran = run_with_wheels(&scratch, "pydantic", "{}");
+    assert_eq!(ran.exits(0).json(), json!({"user": {"name": "a", "note": "n"}, "kind": "reply"}));
+}
+
+#[test]
 fn aliases_hold_under_validate_call_and_in_a_typed_dict() {
     let source = r#"
 from dataclasses import dataclass

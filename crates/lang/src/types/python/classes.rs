@@ -206,6 +206,10 @@ impl<'a> Python<'a> {
                 (Some("model_serializer"), Some(returns)) => {
                     draft.written_as = Some(self.lower(scope, returns))
                 }
+                // It may add keys, which the router would otherwise remove.
+                (Some("model_serializer"), None) if !scope.is_input() => {
+                    draft.others = Others::Typed { key: Kind::String.into(), value: Kind::Any.into() }
+                }
                 (Some(name), Some(returns)) if name == for_fields => {
                     let arguments = call.iter().flat_map(|call| &call.arguments.args);
                     let names: Vec<_> = arguments.filter_map(|name| self.text(scope, name)).collect();

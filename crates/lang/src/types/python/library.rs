@@ -151,6 +151,7 @@ pub(super) fn container(name: &str, side: Side, argument: impl Fn(usize) -> Type
             Type::from(Kind::String).with("contentMediaType", "application/json")
         }
         "Secret" if side == Side::Output => Kind::String.into(),
+        "SerializeAsAny" if side == Side::Output => Kind::Any.into(),
         "Json" | "Secret" | "Awaitable" | "Unpack" | "RootModel" | "SerializeAsAny" | "SkipValidation"
         | "OnErrorOmit" | "LowerCase" | "UpperCase" | "IsDigit" | "IsDigits" | "IsAscii" | "IsFinite"
         | "IsNotNan" | "IsNotInfinite" => argument(0),
