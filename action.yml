@@ -7,7 +7,7 @@ inputs:
     default: ""
   version:
     description: The release to install.
-    default: v0.1.0
+    default: v0.2.0
   token:
     description: A token that can read that repository.
     default: ${{ github.token }}
