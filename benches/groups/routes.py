@@ -17,6 +17,8 @@ REQUESTS = {
     "POST /mcp tools/list": mcp("tools/list", {}, "inputSchema"),
     **{f"GET {path}": Request(path) for path in PATHS},
 }
+# The router keeps these answers until the next deploy.
+CACHED = {"POST /mcp tools/list", "GET /skills", "GET /skills?q=invoice+budget", "GET /summary", "GET /openapi.json"}
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -28,7 +30,8 @@ def run(bench: Bench) -> Iterator[Row]:
         bench.skillquay("deploy", folder).timed()
     with servers.router(bench, large) as many, servers.router(bench, small) as few:
         for name, request in REQUESTS.items():
-            for router in (many, few):
-                in_turn(router, [request])
+            ours, theirs = (in_turn(router, [request]) for router in (many, few))
+            if name in CACHED:
+                yield Row(f"`{name}`, {LARGE:,} skills, the first time", ours, "this project's skills", theirs)
             ours, theirs = (in_turn(router, [request] * REPEATS) for router in (many, few))
             yield Row(f"`{name}`, {LARGE:,} skills", ours, "this project's skills", theirs)
