@@ -4,6 +4,7 @@ pub mod changes;
 mod comparison;
 mod derived;
 mod join;
+mod partial;
 mod project;
 pub mod versions;
 
