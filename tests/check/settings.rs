@@ -52,14 +52,10 @@ fn a_comment_that_silences_nothing_is_a_warning() {
 }
 
 #[test]
-fn code_that_no_call_reaches_is_held_to_the_policy_for_scripts() {
+fn the_code_beside_a_bare_contract_is_held_to_the_policy() {
     let scratch = Scratch::without_git();
     scratch
         .write("skills/a/skill.json", manifest("a", with_names(&["path"])))
         .write("skills/a/tool.py", "import os\nos.system('make')\n");
-    assert_eq!(scratch.findings(), [""; 0]);
-    let expected = ["error forbidden-capability skills/a/tool.py:2:1"];
-    assert_eq!(scratch.write("deploy.yaml", "policy: {forbid-in-scripts: [process]}\n").findings(), expected);
-    scratch.write("deploy.yaml", "").write("skills/a/handler.py", "def execute(path: str = ''): ...\n");
-    assert_eq!(scratch.findings(), expected);
+    assert_eq!(scratch.findings(), ["error forbidden-capability skills/a/tool.py:2:1"]);
 }

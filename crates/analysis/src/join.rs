@@ -18,7 +18,7 @@ impl Sources for Repository<'_> {
     }
 }
 
-/// How far the scripts of a skill with no handler and no endpoint are read.
+/// How far the scripts of an instruction skill are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Depth {
     Whole,
@@ -55,12 +55,10 @@ pub(crate) fn defines_execute(snapshot: &Snapshot, file: &File) -> bool {
 
 /// `None` for a folder that held only a would-be handler, which turns out to be some other code.
 pub(crate) fn analyze(snapshot: &Snapshot, mut skill: Skill, depth: Depth) -> Option<Skill> {
-    let policy = &snapshot.config.policy;
     let needs_uses = depth == Depth::Whole
-        || skill.spec.handler.is_some()
-        || [Field::Endpoint, Field::Scope].iter().any(|field| skill.declared.contains_key(field))
-        || policy.hosts.is_some()
-        || !policy.forbid_in_scripts.is_empty();
+        || skill.spec.is_callable()
+        || skill.declared.contains_key(&Field::Scope)
+        || !snapshot.config.policy.forbid_in_scripts.is_empty();
     let handler = skill
         .spec
         .handler

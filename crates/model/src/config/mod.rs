@@ -45,9 +45,9 @@ pub enum Units {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Policy {
-    /// Capabilities or module names that a skill with a handler or an endpoint may not use.
+    /// Capabilities or module names that a callable skill may not use.
     pub forbid: Vec<String>,
-    /// The same for every other skill.
+    /// The same for instruction skills.
     pub forbid_in_scripts: Vec<String>,
     /// Exemptions from the two lists, by skill.
     #[serde(deserialize_with = "section")]

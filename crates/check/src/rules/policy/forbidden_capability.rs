@@ -4,8 +4,8 @@ use super::{bans, claims, describe, how_to_allow, is_allowed};
 use crate::rule::Findings;
 
 rule! {
-    /// Finds a capability, in code or in a declared `scope`, that `policy.forbid` bans for a skill with a
-    /// handler or an endpoint, or `policy.forbid-in-scripts` for any other.
+    /// Finds a capability, in code or in a declared `scope`, that `policy.forbid` bans for callable skills or
+    /// `policy.forbid-in-scripts` for instruction skills.
     ///
     /// ## Why it matters
     /// A model chooses a skill's input. A skill that starts programs, evaluates text or loads native code can

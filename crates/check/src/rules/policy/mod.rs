@@ -12,10 +12,9 @@ rules![
     scope_unused,
 ];
 
-/// The policy's list of bans for this kind of skill, and its key in `deploy.yaml`. No call reaches the code
-/// of a skill that has only a contract, so that code counts as scripts.
+/// The policy's list of bans for this kind of skill, and its key in `deploy.yaml`.
 fn bans<'a>(skill: &Skill, policy: &'a Policy) -> (&'static str, &'a [String]) {
-    if skill.spec.handler.is_some() || skill.spec.endpoint.is_some() {
+    if skill.spec.is_callable() {
         ("forbid", &policy.forbid)
     } else {
         ("forbid-in-scripts", &policy.forbid_in_scripts)
