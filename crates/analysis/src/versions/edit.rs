@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use rustc_hash::FxHashMap;
 use skillquay_model::{Failure, Field, File, Place, Role, Skill, Version, paths, version};
+use skillquay_repo::Locator;
 
 use super::Unit;
 use crate::Project;
@@ -27,8 +29,9 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
     for (path, copies) in by_file {
         let file = project.snapshot.read(path).with_context(|| format!("cannot read `{path}`"))?;
         let mut text = file.text().unwrap_or_default().to_owned();
+        let locator = Locator::new(file.clone());
         let mut located: Vec<_> =
-            copies.iter().map(|(at, old, unit)| (skillquay_repo::locate(&file, at), *old, unit)).collect();
+            copies.iter().map(|(at, old, unit)| (locator.range(at), *old, unit)).collect();
         located.sort_by_key(|(range, ..)| std::cmp::Reverse(range.start));
         for (range, old, unit) in located {
             let written = &text[range.clone()];
@@ -51,16 +54,18 @@ pub fn edits(project: &Project, units: &[Unit]) -> Result<Vec<Edit>> {
 }
 
 /// The digest of a skill with every declared version cut out, if its files hold one. Raising a version
-/// leaves it alone. `shared` holds the copies of its unit, of which a plugin's may lie in the skill's folder.
-pub(super) fn unversioned_digest(skill: &Skill, shared: &[(Place, Version)]) -> Option<String> {
-    let places = || skill.copies(Field::Version).chain(shared.iter().map(|(place, _)| place));
-    let own: Vec<_> = places().filter(|place| skill.file(&place.file).is_some()).collect();
+/// leaves it alone. `shared` holds its unit's copies by file, since a plugin's may lie in the skill's folder.
+pub(super) fn unversioned_digest(skill: &Skill, shared: &FxHashMap<&str, Vec<&Place>>) -> Option<String> {
+    let of_unit = skill.files.iter().filter_map(|file| shared.get(file.path.as_str())).flatten().copied();
+    let declared = skill.copies(Field::Version).filter(|place| skill.file(&place.file).is_some());
+    let own: Vec<_> = declared.chain(of_unit).collect();
     if own.is_empty() {
         return None;
     }
     let without_versions = |file: &File| {
         let places = own.iter().filter(|place| place.file == file.path);
-        let mut ranges: Vec<_> = places.map(|place| skillquay_repo::locate(file, &place.at)).collect();
+        let locator = Locator::new(file.clone());
+        let mut ranges: Vec<_> = places.map(|place| locator.range(&place.at)).collect();
         let Some(text) = file.text().filter(|_| !ranges.is_empty()) else { return file.clone() };
         ranges.sort_by_key(|range| std::cmp::Reverse(range.start));
         ranges.dedup();

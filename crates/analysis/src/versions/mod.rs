@@ -112,9 +112,11 @@ impl Unit {
 
     /// The record for this unit's tag.
     pub fn release(&self, project: &Project) -> Release {
+        let mut copies: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        self.copies.iter().for_each(|(place, _)| copies.entry(place.file.as_str()).or_default().push(place));
         let mut skills = self.contents(project);
         for (released, index) in skills.iter_mut().zip(&self.skills) {
-            released.unversioned = edit::unversioned_digest(&project.skills[*index], &self.copies);
+            released.unversioned = edit::unversioned_digest(&project.skills[*index], &copies);
         }
         Release {
             unit: self.name.clone(),
