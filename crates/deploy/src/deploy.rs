@@ -81,9 +81,7 @@ impl Run<'_> {
         steps.retain(|step| step.add.as_ref().is_none_or(|add| !taken.contains(&add.live.id())));
         report.errors.extend(taken.iter().map(|Id { name, version }| {
             let predicate = format!("{version} was once registered with other content than its tag has");
-            let help =
-                "a version never changes; change the skill, or declare a higher version, and release again";
-            Problem::of(name, predicate, help)
+            Problem::of(name, predicate, plan::RELEASE_AGAIN)
         }));
         report.limits_changed = source.limits != self.environment.limits;
         if self.target.dry_run {

@@ -97,7 +97,7 @@ impl Package<'_> {
     /// The skill as its manifests have it. Its source is not parsed.
     fn as_declared(&self, snapshot: &Snapshot) -> Option<Skill> {
         let (discovery, folder) = (discover(snapshot, &|_| true), paths::join(self.path, &self.files.root));
-        let candidate = discovery.candidates.iter().find(|candidate| candidate.path == folder)?;
+        let candidate = discovery.at(&folder)?;
         Some(Loader::new(snapshot, &discovery).load(candidate))
     }
 

@@ -14,6 +14,10 @@ use skillquay_registry::{Head, Live, Source};
 pub(crate) use self::admission::{Admission, Retired};
 use crate::{Problem, Registered, Report, Run, Skipped};
 
+/// The remedy for a tag whose version the registry holds with other content.
+pub(crate) const RELEASE_AGAIN: &str =
+    "a version never changes; change the skill, or declare a higher version, and release again";
+
 /// The entries that should be live, whatever is live now.
 #[derive(Default)]
 pub(crate) struct Wish {
@@ -151,9 +155,7 @@ pub(crate) fn steps(
             step.remove.as_ref().filter(|live| added.is_some_and(|new| new.version == live.version))
         {
             let predicate = format!("{} is live with other content than its tag has", live.version);
-            let help =
-                "a version never changes; change the skill, or declare a higher version, and release again";
-            report.errors.push(Problem::of(&live.name, predicate, help));
+            report.errors.push(Problem::of(&live.name, predicate, RELEASE_AGAIN));
             return false;
         }
         let Some(live) = step.remove.as_ref().filter(|live| admission.refuses(live).is_none()) else {

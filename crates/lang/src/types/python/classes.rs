@@ -208,7 +208,7 @@ impl<'a> Python<'a> {
                 }
                 // It may add keys, which the router would otherwise remove.
                 (Some("model_serializer"), None) if !scope.is_input() => {
-                    draft.others = Others::Typed { key: Kind::String.into(), value: Kind::Any.into() }
+                    draft.others = Others::of(Kind::Any.into())
                 }
                 (Some(name), Some(returns)) if name == for_fields => {
                     let arguments = call.iter().flat_map(|call| &call.arguments.args);
