@@ -1,5 +1,7 @@
 //! What a name says about the value that is given to it.
 
+use skillquay_model::text::lists;
+
 /// Every name of a secret holds one of these.
 pub(super) const KEYWORDS: &[&str] = &[
     "key",
@@ -56,10 +58,6 @@ const IDENTIFIERS: &str = "pub publishable anon site host cache idempotency part
                            lookup hash gpg pgp verify verification instrumentation page next continuation \
                            sync cursor resume delta change csrf xsrf cancel cancellation request lock task \
                            websocket parent obj block component style search contract mint base quote input output";
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
 
 /// The lower-case words of a name in any of the usual styles, without its digits.
 fn words(name: &str) -> Vec<String> {

@@ -9,11 +9,6 @@ pub(super) const UNKNOWN_TEXT: &str = "\0";
 /// Stands for a name that cannot be known.
 pub(super) const ANY: &str = "*";
 
-/// Whether a list of names between spaces has this one.
-pub(super) fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|known| known == name)
-}
-
 /// The text, if all of it is known.
 pub(super) fn whole(text: &str) -> Option<&str> {
     (!text.contains(HOLE)).then_some(text)

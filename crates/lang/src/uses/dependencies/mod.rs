@@ -3,9 +3,8 @@
 mod names;
 
 use rustc_hash::FxHashSet;
+use skillquay_model::text::lists;
 use skillquay_model::{Finding, Handler, Import, Language};
-
-use super::text::lists;
 
 /// Reports, once for each package, the imports that none of `dependencies` provides.
 pub fn missing_dependencies(handler: &Handler, imports: &[Import], dependencies: &[String]) -> Vec<Finding> {

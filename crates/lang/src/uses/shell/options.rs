@@ -1,6 +1,6 @@
 //! Splits a command's words into options and operands.
 
-use crate::uses::text::lists;
+use skillquay_model::text::lists;
 
 #[derive(Default)]
 pub(super) struct Options<'w> {

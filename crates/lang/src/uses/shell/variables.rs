@@ -1,10 +1,11 @@
 //! A script's own variables and functions, and the words that they make.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use skillquay_model::text::lists;
 use tree_sitter::Node;
 
 use super::{fields, source};
-use crate::uses::text::{ANY, HOLE, UNKNOWN_TEXT, lists};
+use crate::uses::text::{ANY, HOLE, UNKNOWN_TEXT};
 
 /// The variables that the shell sets by itself, besides those that start with `BASH`.
 const AUTOMATIC: &str = "COLUMNS COMP_CWORD COMP_WORDS EPOCHREALTIME EPOCHSECONDS EUID FUNCNAME GROUPS HOSTNAME \

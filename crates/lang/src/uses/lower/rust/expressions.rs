@@ -1,11 +1,11 @@
 //! Rust's expressions, patterns and types.
 
+use skillquay_model::text::lists;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat, Stmt, Type};
 
 use super::{Context, Lowering, range};
 use crate::uses::graph::{Argument, Id, Mention, NOTHING, Term, UNKNOWN};
-use crate::uses::text::lists;
 
 /// The methods that give their receiver back, or what it wraps.
 const TRANSPARENT: &str = "as_deref as_mut as_ref as_slice as_str borrow borrow_mut clone cloned context copied \
